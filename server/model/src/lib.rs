@@ -1,0 +1,1 @@
+//! Language models on ONNX Runtime. Internal to medrule, with no stable interface.
