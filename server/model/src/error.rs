@@ -18,7 +18,7 @@ pub enum Error {
         path.display()
     )]
     BrokenModel { path: PathBuf, cause: String },
-    #[error("{}: {cause}; use a model from `medrule model pull` or from onnxruntime-genai's builder", path.display())]
+    #[error("{}: {cause}; use a model from `medrule model pull` or one exported by onnxruntime-genai's builder", path.display())]
     UnsupportedModel { path: PathBuf, cause: String },
     #[error("ONNX Runtime is not installed; run `medrule model pull`, or set ORT_DYLIB_PATH to its library")]
     RuntimeMissing,

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 
 pub type Token = u32;
 
-/// A Unicode noncharacter. It splits look-alikes of control tokens in a message while the template is rendered.
+/// A Unicode noncharacter. It splits imitations of control tokens in a message while the template is rendered.
 const SPLITTER: char = '\u{FDD0}';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -43,6 +43,8 @@ pub struct LoadOptions {
     /// Requests decoded at once; more wait their turn. `None` is 8 on the CPU and 64 on CUDA.
     pub max_batch: Option<usize>,
     pub threads: Option<usize>,
+    /// Pads passes on the CPU to the shapes that CUDA uses. It is slow, and only for testing that path without a GPU.
+    pub cuda_shapes: bool,
 }
 
 impl LoadOptions {
@@ -55,6 +57,7 @@ impl LoadOptions {
             context: 2048,
             max_batch: None,
             threads: None,
+            cuda_shapes: false,
         }
     }
 }
@@ -227,7 +230,12 @@ fn load_on(device: Device, options: &LoadOptions) -> Result<(Loaded, Rows)> {
 
     let rows = options.max_batch.unwrap_or(if device == Device::Cuda { CUDA_BATCH } else { CPU_BATCH }).max(1);
     let context = options.context.min(folder.context).max(4);
-    let network = Network::new(session, signature, &folder, memory, Limits { rows, context })?;
+    let limits = if signature.growing_cache {
+        Limits { rows: 1, context, cuda_shapes: false }
+    } else {
+        Limits { rows, context, cuda_shapes: options.cuda_shapes || device == Device::Cuda }
+    };
+    let network = Network::new(session, signature, &folder, memory, limits)?;
     let rows = Rows::warmed_up(network).map_err(|error| match error {
         Error::Decoding(cause) => Error::broken(&folder.graph, format!("it does not run on {device}: {cause}")),
         other => other,

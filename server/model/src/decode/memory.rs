@@ -136,6 +136,16 @@ impl Buffer {
         Ok(())
     }
 
+    /// Copies between two buffers on the host.
+    pub fn copy_from(&mut self, source: &Self, from: usize, to: usize, length: usize) {
+        assert!(matches!((&self.memory, &source.memory), (Memory::Host, Memory::Host)));
+        assert_eq!(self.element, source.element);
+        // SAFETY: both spans are in bounds, in different buffers.
+        unsafe {
+            ptr::copy_nonoverlapping(source.span(from, length), self.span(to, length), length * size(self.element))
+        }
+    }
+
     /// Fills the start of this pinned buffer from the start of one on the GPU.
     pub fn download(&mut self, source: &Self, length: usize) -> Result<()> {
         assert_eq!(self.element, source.element);

@@ -2,6 +2,7 @@
 //! request, `rows` knows what the KV cache holds, `network` runs the graph, and `memory` hides the device.
 
 mod engine;
+mod growing;
 mod memory;
 mod network;
 mod request;

@@ -10,6 +10,7 @@ use std::ops::Range;
 use ort::session::{IoBinding, RunOptions, Session};
 use ort::value::TensorElementType::Int64;
 
+use super::growing::GrowingCache;
 use super::memory::{Buffer, Logits, Memory, Port};
 use super::session::{Signature, explain};
 use crate::folder::ModelFolder;
@@ -32,12 +33,14 @@ pub(super) struct Feed<'a> {
 pub(super) struct Limits {
     pub rows: usize,
     pub context: usize,
+    /// Steps come in a few fixed shapes, and passes over prompts are large.
+    pub cuda_shapes: bool,
 }
 
-struct CacheTensor {
-    past: CString,
-    present: CString,
-    buffer: Buffer,
+pub(super) struct CacheTensor {
+    pub past: CString,
+    pub present: CString,
+    pub buffer: Buffer,
 }
 
 pub(super) struct Network {
@@ -47,6 +50,7 @@ pub(super) struct Network {
     signature: Signature,
     memory: Memory,
     cache: Vec<CacheTensor>,
+    growing: Option<GrowingCache>,
     ids: Buffer,
     mask: Buffer,
     last_positions: Buffer,
@@ -71,11 +75,11 @@ impl Network {
         memory: Memory,
         limits: Limits,
     ) -> Result<Self> {
-        let Limits { rows, context } = limits;
-        let pass_tokens = match memory {
-            Memory::Host => CPU_PASS_TOKENS,
-            _ if signature.all_logits => ALL_LOGITS_PASS_TOKENS,
-            _ => CUDA_PASS_TOKENS,
+        let Limits { rows, context, cuda_shapes } = limits;
+        let pass_tokens = match (cuda_shapes, signature.all_logits) {
+            (false, _) => CPU_PASS_TOKENS,
+            (true, true) => ALL_LOGITS_PASS_TOKENS,
+            (true, false) => CUDA_PASS_TOKENS,
         };
         let cache_length = [rows, model.kv_heads, context, model.head_size].into_iter().fold(1, usize::saturating_mul);
         let mut cache = Vec::new();
@@ -90,10 +94,13 @@ impl Network {
         let logits =
             |memory| Buffer::zeroed(memory, signature.logits_type, logits_rows.saturating_mul(model.vocabulary));
         let pinned = if let Memory::Gpu(driver) = &memory { Some(Memory::Pinned(driver.clone())) } else { None };
+        let growing =
+            || GrowingCache::new(cache.len(), signature.cache_type, [model.kv_heads, context, model.head_size]);
         Ok(Self {
             bindings: HashMap::new(),
             session,
             signature,
+            growing: signature.growing_cache.then(growing).transpose()?,
             cache,
             ids: Buffer::zeroed(&memory, Int64, pass_tokens.max(rows))?,
             mask: Buffer::zeroed(&memory, Int64, rows * context)?,
@@ -121,12 +128,12 @@ impl Network {
 
     /// How many rows a step for `active` rows runs. A CUDA graph has one shape, so only a few widths are captured.
     pub fn step_width(&self, active: usize) -> usize {
-        if self.device() == Device::Cuda { active.next_power_of_two().min(self.limits.rows) } else { active }
+        if self.limits.cuda_shapes { active.next_power_of_two().min(self.limits.rows) } else { active }
     }
 
     /// Whether steps of this width have a CUDA graph.
     pub fn captures(&self, width: usize) -> bool {
-        self.device() == Device::Cuda && self.step_width(width) == width
+        self.limits.cuda_shapes && self.step_width(width) == width
     }
 
     /// Runs one token for each of the first rows. On CUDA it replays the graph captured for that width.
@@ -207,10 +214,16 @@ impl Network {
                 self.last_positions.bind(&mut binding, Port::Input(c"last_positions"), 0, &[count, 1])?;
             }
             self.logits.bind(&mut binding, Port::Output(c"logits"), 0, &[count, logits, self.vocabulary])?;
+            if let Some(growing) = &mut self.growing {
+                growing.bind(&mut binding, &self.cache, total - new, total)?;
+            }
         }
         let mut options = RunOptions::new()?;
         options.set("gpu_graph_id", if captured { count.to_string() } else { "-1".into() })?;
         self.session.run_binding_with_options(&binding, &options)?;
+        if let Some(growing) = &self.growing {
+            growing.keep(&mut self.cache, total - new, total);
+        }
         self.bindings.insert(rows, binding);
         Ok(())
     }

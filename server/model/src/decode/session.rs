@@ -20,6 +20,8 @@ pub(super) struct Signature {
     pub all_logits: bool,
     /// It has our `last_positions` input, and so can read padded prompts.
     pub last_positions: bool,
+    /// It takes `position_ids`, the mark of a graph whose KV cache cannot stay in place.
+    pub growing_cache: bool,
 }
 
 pub(super) fn open(
@@ -47,6 +49,9 @@ pub(super) fn open(
     let session = (builder.commit_from_file(&folder.graph))
         .map_err(|cause| explain(device, cause.to_string(), |cause| Error::broken(&folder.graph, cause)))?;
     let signature = signature(&session, folder)?;
+    if signature.growing_cache && device == Device::Cuda {
+        return Err(Error::unsupported(&folder.graph, "a graph that copies its KV cache runs only on the CPU"));
+    }
     Ok((session, signature))
 }
 
@@ -72,14 +77,12 @@ fn signature(session: &Session, folder: &ModelFolder) -> Result<Signature> {
         Some(element @ (TensorElementType::Float32 | TensorElementType::Float16)) => Ok(element),
         _ => Err(unsupported(&format!("the graph has no fp32 or fp16 tensor called {name}"))),
     };
-    if find("position_ids").is_some() {
-        return Err(unsupported("the graph takes position_ids, as optimum's do, so its KV cache cannot stay in place"));
-    }
     let logits_shape = find("logits").and_then(|logits| logits.dtype().tensor_shape());
     Ok(Signature {
         cache_type: float_type("past_key_values.0.key")?,
         logits_type: float_type("logits")?,
         all_logits: logits_shape.is_none_or(|shape| shape.get(1) != Some(&1)),
         last_positions: find("last_positions").is_some(),
+        growing_cache: find("position_ids").is_some(),
     })
 }

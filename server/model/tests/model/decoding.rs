@@ -23,11 +23,13 @@ fn a_batch_gives_what_its_members_give_alone() {
         requests[2].sampling = Sampling::seeded(0.8, 7);
         requests
     };
-    let engine = Engine::load(&LoadOptions { max_batch: Some(4), ..options() }).unwrap();
-    let together: Vec<_> = engine.submit_all(requests()).into_iter().map(|pending| pending.wait().unwrap()).collect();
     let engine = Engine::load(&LoadOptions { max_batch: Some(1), ..options() }).unwrap();
-    for (together, request) in together.iter().zip(requests()) {
-        assert_same(together, &engine.generate(request).unwrap());
+    let alone: Vec<_> = requests().into_iter().map(|request| engine.generate(request).unwrap()).collect();
+    for cuda_shapes in [false, true] {
+        let engine = Engine::load(&LoadOptions { max_batch: Some(4), cuda_shapes, ..options() }).unwrap();
+        for (together, alone) in engine.submit_all(requests()).into_iter().zip(&alone) {
+            assert_same(&together.wait().unwrap(), alone);
+        }
     }
 }
 

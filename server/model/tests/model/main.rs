@@ -1,7 +1,11 @@
 //! Tests with the real SmolLM2-135M-Instruct, which is pulled into the user's cache if it is absent.
 
 mod decoding;
+mod loading;
+mod machines;
+mod pulling;
 mod steering;
+mod tiny;
 mod tokenizer;
 
 use std::sync::LazyLock;
