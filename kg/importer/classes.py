@@ -1,0 +1,42 @@
+"""Class membership, from the FDA's pharmacologic classes and MeSH."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import tsv
+from .facts import Fact
+from .names import Names
+
+DEFINITIONS = tsv.read(tsv.TABLES / "class-sources.tsv")
+LEFT_OUT = {(drug, f"class:{row['class']}") for row in DEFINITIONS for drug in row["except"].split(";")}
+
+
+def source_classes(sources: Path, names: Names) -> dict[str, dict[str, str]]:
+    """For each class as a source names it: its members, and the source."""
+    members: dict[str, dict[str, str]] = defaultdict(dict)
+    for product in names.products:
+        # A combination's classes are those of all its ingredients together.
+        if len(product.substances) == 1 and (drug := names.resolve(product.substances[0])):
+            for name in product.classes:
+                members[name].setdefault(drug, product.source)
+    for row in tsv.read(sources / "drugcentral_pharm_class_2016.tsv"):
+        if row["source"] != "CHEBI" and (drug := names.resolve(row["drug_name"])):
+            members[row["class"]].setdefault(drug, "drugcentral")
+    return members
+
+
+def facts(sources: Path, names: Names) -> Iterator[Fact]:
+    members = source_classes(sources, names)
+    for row in DEFINITIONS:
+        term, found = f"class:{row['class']}", {}
+        for name in reversed(row["sources"].split(";")):
+            if name.startswith("name:"):
+                stem = re.compile(name.removeprefix("name:"))
+                found |= {drug: (source, "by its name") for drug, source in names.drugs.items() if stem.fullmatch(drug)}
+            else:
+                found |= {drug: (source, name) for drug, source in members[name].items()}
+        for drug, (source, citation) in found.items():
+            if (drug, term) not in LEFT_OUT:
+                yield Fact(drug, "member_of", term, "", "", "", "0.9", source, citation)

@@ -1,0 +1,36 @@
+"""One row of a facts table."""
+
+from dataclasses import astuple, dataclass, fields
+from pathlib import Path
+
+from . import tsv
+
+
+@dataclass(frozen=True)
+class Fact:
+    subject: str
+    relation: str
+    object: str = ""
+    grade: str = ""
+    effect: str = ""
+    limit: str = ""
+    confidence: str = ""
+    source: str = ""
+    citation: str = ""
+
+    def drugs(self) -> list[str]:
+        """The single drugs that it names."""
+        terms = [self.subject, self.object] if self.relation in PAIR_RELATIONS else [self.subject]
+        return [term for term in terms if ":" not in term]
+
+
+PAIR_RELATIONS = {"contraindicated_with", "interacts_with", "no_interaction", "persists_for", "cross_reacts"}
+HEADER = tuple(field.name for field in fields(Fact))
+
+
+def read(path: Path) -> list[Fact]:
+    return [Fact(**row) for row in tsv.read(path)] if path.exists() else []
+
+
+def render(facts: list[Fact]) -> str:
+    return tsv.render(HEADER, map(astuple, facts))

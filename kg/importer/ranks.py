@@ -1,0 +1,32 @@
+"""Risks from the FDA's two label-derived rankings, of harm to the heart and to the liver."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import tsv
+from .facts import Fact
+from .names import Names
+
+SECTIONS = {"bw": "boxed warning", "wp": "warnings and precautions", "withdraw": "withdrawn"}
+
+
+def qt(sources: Path, names: Names) -> Iterator[Fact]:
+    graded: dict[str, Fact] = {}
+    for row in tsv.read(sources / "fda_dictrank.tsv"):
+        keywords, section = row["keywords"].lower(), row["label_section"].lower()
+        if section not in SECTIONS or not re.search("qt|torsad", keywords) or "shorten" in keywords:
+            continue
+        drug = names.resolve(row["active_ingredient"]) or names.admit(row["generic_name"].split(";")[0], "dictrank")
+        # A keyword alone does not say how large the effect is, so the drug's own label outranks it.
+        grade = "high" if section != "wp" or re.search("torsad|tdp", keywords) else "moderate"
+        if drug and (drug not in graded or grade == "high"):
+            graded[drug] = Fact(drug, "has_risk", "qt", grade, "", "", "0.8", "dictrank", SECTIONS[section])
+    yield from graded.values()
+
+
+def liver(sources: Path, names: Names) -> Iterator[Fact]:
+    for row in tsv.read(sources / "fda_dilirank2.tsv"):
+        if "most" in row["dili_concern"].lower() and (drug := names.resolve(row["compound_name"])):
+            grade = "high" if re.search("box|withdr", row["label_section"].lower()) else "moderate"
+            yield Fact(drug, "has_risk", "liver", grade, "", "", "0.8", "dilirank", row["ltkb_id"])

@@ -1,0 +1,28 @@
+"""Tab-separated tables without quoting, as both the sources and the graph store them."""
+
+import gzip
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+Row = dict[str, str]
+
+DATA = Path(__file__).resolve().parent.parent / "data"
+TABLES = Path(__file__).resolve().parent / "tables"
+
+
+def read_text(path: Path) -> str:
+    data = path.read_bytes()
+    return (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
+
+
+def read(path: Path) -> list[Row]:
+    lines = [line for line in read_text(path).split("\n") if line and not line.startswith("#")]
+    header = lines[0].split("\t")
+    padding = [""] * len(header)
+    return [dict(zip(header, line.split("\t") + padding, strict=False)) for line in lines[1:]]
+
+
+def render(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """The table, sorted and without repeats, so that a change reads as a small diff."""
+    lines = sorted({"\t".join(row).rstrip("\t") for row in rows})
+    return "\n".join(["\t".join(header), *lines]) + "\n"

@@ -1,0 +1,146 @@
+//! The edges of the graph.
+
+use strum::{Display, EnumString, VariantNames};
+
+use crate::{AgentId, RiskId, Route, Severity, TargetId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FactId(pub(crate) u32);
+
+#[derive(Clone, Debug)]
+pub struct Fact {
+    pub subject: AgentId,
+    pub statement: Statement,
+    /// ω, from 0 to 1. Where two sources grade the same thing, the more confident one stands.
+    pub confidence: f32,
+    pub(crate) source: u32,
+    /// The place in the source.
+    pub citation: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Statement {
+    /// `with` is a drug that must be taken too for the effect to hold.
+    Inhibits {
+        target: TargetId,
+        strength: Strength,
+        with: Option<AgentId>,
+    },
+    Induces {
+        target: TargetId,
+        strength: Strength,
+        with: Option<AgentId>,
+    },
+    Substrate {
+        target: TargetId,
+        dependence: Dependence,
+    },
+    ActivatedBy(TargetId),
+    HasRisk {
+        risk: RiskId,
+        level: Level,
+    },
+    MemberOf(AgentId),
+    NarrowMargin,
+    AbsorbedFrom(Route),
+    Pair {
+        other: Group,
+        advice: Advice,
+        effect: Effect,
+    },
+    /// The subject, once stopped, still counts against `other` for this long.
+    PersistsFor {
+        other: Group,
+        days: f32,
+    },
+    CrossReacts {
+        allergen: Group,
+        level: Level,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Strength {
+    Weak,
+    /// The source names the effect but not its size.
+    Unrated,
+    Moderate,
+    Strong,
+}
+
+/// How much a drug's level depends on an enzyme or a transporter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Dependence {
+    Minor,
+    Major,
+    Sensitive,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Level {
+    Low,
+    Moderate,
+    High,
+}
+
+/// The drugs on the far side of a pair fact.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Group {
+    Agent(AgentId),
+    Inhibitors(TargetId, Strength),
+    Inducers(TargetId, Strength),
+    Substrates(TargetId, Dependence),
+    NarrowSubstrates(TargetId),
+    Risk(RiskId),
+    All(Vec<Group>),
+}
+
+/// What a source says of a pair.
+#[derive(Clone, Copy, Debug, PartialEq, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Advice {
+    #[strum(disabled)]
+    Contraindicated,
+    /// On ONC's high-priority list.
+    Priority,
+    Avoid,
+    /// The most of the subject to take in a day, in milligrams.
+    Cap(f32),
+    Adjust,
+    /// The hours to leave between doses.
+    Separate(Option<f32>),
+    /// Monitor; serious harm has been reported.
+    Serious,
+    Monitor,
+    Minor,
+    /// The VA's higher grade.
+    Critical,
+    /// The VA's lower grade.
+    Significant,
+    #[strum(disabled)]
+    NoInteraction,
+    #[strum(disabled)]
+    LowPriority,
+    #[strum(disabled)]
+    Intended,
+    /// An overlay's own grade, which replaces ours.
+    #[strum(disabled)]
+    Regraded(Severity),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    Rises,
+    Falls,
+}
+
+/// What taking a pair does: to the level or effect of either drug, and to the patient.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effect {
+    pub subject: Option<Change>,
+    pub other: Option<Change>,
+    pub risk: Option<RiskId>,
+}
