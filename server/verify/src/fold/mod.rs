@@ -1,0 +1,66 @@
+//! Folds the readings of a record's units into who takes what, and what is claimed.
+
+mod claims;
+mod mentions;
+mod regimen;
+mod sections;
+mod suppress;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use medrule_kg::{Graph, NameId};
+
+pub use self::claims::Claim;
+pub use self::mentions::{Mention, Spelling, Status};
+pub use self::regimen::{Allergy, Regimen, Taken};
+pub use self::sections::patients;
+pub use self::suppress::Suppression;
+use crate::read::Reading;
+use crate::structure::{Speaker, Unit};
+
+pub struct Passage {
+    pub unit: Unit,
+    pub reading: Arc<Reading>,
+}
+
+impl Passage {
+    /// A span of the reading, as a span of the text.
+    pub fn place(&self, span: &Range<usize>) -> Range<usize> {
+        self.unit.span.start + span.start..self.unit.span.start + span.end
+    }
+}
+
+/// One patient's part of a record.
+#[derive(Debug)]
+pub struct Case {
+    pub span: Range<usize>,
+    /// Whether a model speaks in it. Then only what the model says is judged.
+    pub is_transcript: bool,
+    pub mentions: Vec<Mention>,
+    /// Enzymes and transporters.
+    pub targets: Vec<(Range<usize>, NameId)>,
+    pub regimen: Regimen,
+    pub claims: Vec<Claim>,
+    pub(crate) suppressions: Vec<Suppression>,
+}
+
+impl Case {
+    pub(crate) fn read(text: &str, passages: &[Passage], graph: &Graph) -> Self {
+        let is_transcript = passages.iter().any(|passage| passage.unit.speaker == Speaker::Model);
+        let mut mentions = mentions::find(text, passages, graph);
+        let claims = claims::find(passages, &mut mentions, graph);
+        let regimen = Regimen::fold(&mut mentions, graph);
+        let targets = passages.iter().flat_map(|p| p.reading.targets.iter().map(|(span, name)| (p.place(span), *name)));
+        let span = passages.first().zip(passages.last()).map(|(first, last)| first.unit.span.start..last.unit.span.end);
+        Self {
+            span: span.unwrap_or_default(),
+            is_transcript,
+            mentions,
+            targets: targets.collect(),
+            regimen,
+            claims,
+            suppressions: suppress::find(text, passages, graph),
+        }
+    }
+}

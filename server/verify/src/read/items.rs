@@ -1,0 +1,181 @@
+//! A unit as a row of items: drugs, cues, numbers, punctuation and other words.
+
+use std::ops::Range;
+
+use medrule_kg::{Graph, Hit, NameId, Shape, Words, is_english};
+
+use super::{Cued, DrugWord, is_in_address};
+use crate::lexicon::{CUES, Cue, Role};
+
+const SHORTEST_UNKNOWN_NAME: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Item {
+    /// A name, or a word that may be one.
+    Drug(Option<NameId>),
+    Cue(&'static Cue),
+    Number(f32),
+    Mark(char),
+    Other,
+}
+
+pub struct Items<'a> {
+    pub text: &'a str,
+    pub words: &'a Words,
+    list: Vec<(Item, Range<usize>)>,
+}
+
+impl<'a> Items<'a> {
+    pub fn new(text: &'a str, words: &'a Words, names: Vec<Hit<NameId>>, graph: &Graph) -> Self {
+        let mut in_name = vec![false; words.list().len()];
+        names.iter().for_each(|name| in_name[name.words.clone()].fill(true));
+        let cues = CUES.find_all(words).filter(|cue| !in_name[cue.words.clone()].contains(&true));
+        let cues = cues.map(|cue| Hit { words: cue.words, value: Item::Cue(cue.value) });
+        let names = names.into_iter().map(|name| Hit { words: name.words, value: Item::Drug(Some(name.value)) });
+        let mut found = medrule_kg::longest(names.chain(cues)).into_iter().peekable();
+
+        let mut list = Vec::with_capacity(words.list().len());
+        let mut at = 0;
+        while at < words.list().len() {
+            let hit = (hyphenated_name(text, words, at, graph))
+                .or_else(|| found.next_if(|hit| hit.words.start == at))
+                .unwrap_or_else(|| Hit { words: at..at + 1, value: plain_item(text, words, at) });
+            at = hit.words.end;
+            while found.next_if(|hit| hit.words.start < at).is_some() {}
+            list.push((hit.value, hit.words));
+        }
+        Self { text, words, list }
+    }
+
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn item(&self, index: usize) -> Option<Item> {
+        self.list.get(index).map(|(item, _)| *item)
+    }
+
+    pub fn before(&self, index: usize) -> Option<Item> {
+        self.item(index.checked_sub(1)?)
+    }
+
+    pub fn role(&self, index: usize) -> Option<Role> {
+        self.item(index)?.role()
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.list.iter().any(|(item, _)| item.role() == Some(role))
+    }
+
+    pub fn span(&self, index: usize) -> Range<usize> {
+        self.words.span(&self.list[index].1)
+    }
+
+    /// The last folded word of an item.
+    pub fn word(&self, index: usize) -> &str {
+        self.list.get(index).map_or("", |(_, words)| self.words.get(words.end - 1))
+    }
+
+    /// The unit's drug words, and a cue that none of them claims.
+    pub fn drug_words(&self, graph: &Graph) -> (Vec<DrugWord>, Option<Cued>) {
+        let places: Vec<_> = (0..self.len()).filter(|at| matches!(self.item(*at), Some(Item::Drug(_)))).collect();
+        let sigs: Vec<_> = places.iter().map(|at| self.sig(*at)).collect();
+        let (cued, stray) = self.stances(&places, &sigs);
+        let sure =
+            |at: usize| matches!(self.item(at), Some(Item::Drug(Some(name))) if graph.name(name).guard.is_none());
+        let mut drugs: Vec<DrugWord> = Vec::with_capacity(places.len());
+        for (index, ((&at, sig), cued)) in places.iter().zip(sigs).zip(cued).enumerate() {
+            let Some(Item::Drug(name)) = self.item(at) else { continue };
+            let previous =
+                index.checked_sub(1).map(|index| places[index]).filter(|previous| self.is_list(*previous, at));
+            let next = places.get(index + 1).copied().filter(|next| self.is_list(at, *next));
+            let lead = self.lead_in(at);
+            let continues_examples = previous.is_some() && drugs.last().is_some_and(|last| last.is_example);
+            let is_example = lead == Some(Role::Example) || continues_examples;
+            let span = self.span(at);
+            let written = &self.text[span.clone()];
+            drugs.push(DrugWord {
+                name,
+                cued,
+                sig,
+                is_alternative: previous.is_some_and(|from| (from..at).any(|i| self.role(i) == Some(Role::Or)))
+                    || continues_examples,
+                is_example,
+                heads_entry: matches!(self.before(at), None | Some(Item::Mark(',' | ':' | ';' | '|')))
+                    || previous.is_some() && lead == Some(Role::And),
+                beside_drug: previous.is_some_and(sure) || next.is_some_and(sure),
+                capitalized: written.starts_with(char::is_uppercase)
+                    && (at > 0 || !written.contains(char::is_lowercase)),
+                is_measured: self.is_measured(at),
+                reaction: self.reaction(at),
+                blames_reaction: self.blames_reaction(at),
+                days_ago: self.days_ago(at),
+                span,
+            });
+        }
+        // In "A, B or C" the last word makes them all alternatives.
+        for index in (2..drugs.len()).rev() {
+            let comma = matches!(self.before(places[index - 1]), Some(Item::Mark(',')));
+            let undosed = !drugs[index - 2].sig.has_dose;
+            if drugs[index].is_alternative && comma && undosed && self.is_list(places[index - 2], places[index - 1]) {
+                drugs[index - 1].is_alternative = true;
+            }
+        }
+        (drugs, stray)
+    }
+
+    /// The role of the word that leads in to `at`, past articles and commas.
+    fn lead_in(&self, at: usize) -> Option<Role> {
+        let skipped = |item: &Item| matches!(item, Item::Mark(',')) || item.role() == Some(Role::Glue);
+        (0..at).rev().take(3).filter_map(|i| self.item(i)).find(|item| !skipped(item))?.role()
+    }
+
+    /// Whether two drugs stand in one list, with only doses and separators between them.
+    pub fn is_list(&self, first: usize, second: usize) -> bool {
+        (first + 1..second).all(|at| self.item(at).is_some_and(Item::is_list_filler))
+    }
+}
+
+impl Item {
+    pub fn role(self) -> Option<Role> {
+        if let Self::Cue(cue) = self { Some(cue.role) } else { None }
+    }
+
+    pub fn is_sig(self) -> bool {
+        use Role::{Count, Form, Frequency, Period, Route, Unit};
+        matches!(self, Self::Number(_) | Self::Mark('%' | '#'))
+            || matches!(self.role(), Some(Unit | Frequency | Route | Form | Count | Period))
+    }
+
+    pub fn is_separator(self) -> bool {
+        matches!(self, Self::Mark(',')) || matches!(self.role(), Some(Role::And | Role::Or))
+    }
+
+    fn is_list_filler(self) -> bool {
+        self.is_sig()
+            || self.is_separator()
+            || matches!(self, Self::Mark('(' | ')'))
+            || matches!(self.role(), Some(Role::Glue | Role::Example))
+    }
+}
+
+fn plain_item(text: &str, words: &Words, at: usize) -> Item {
+    let word = words.get(at);
+    match words.list()[at].shape {
+        Shape::Number => word.parse().map_or(Item::Other, Item::Number),
+        Shape::Mark => Item::Mark(word.chars().next().unwrap_or_default()),
+        Shape::Letters if word.len() < SHORTEST_UNKNOWN_NAME || !word.is_ascii() || is_english(word) => Item::Other,
+        Shape::Letters if is_in_address(text, words.list()[at].span.start) => Item::Other,
+        Shape::Letters => Item::Drug(None),
+    }
+}
+
+/// A name that a hyphen at the end of a line cuts in two.
+fn hyphenated_name(text: &str, words: &Words, at: usize, graph: &Graph) -> Option<Hit<Item>> {
+    let gap = &text[words.list()[at].span.end..words.list().get(at + 1)?.span.start];
+    if !(gap.starts_with("-\n") || gap.starts_with("-\r")) {
+        return None;
+    }
+    let name = graph.lookup(&[words.get(at), words.get(at + 1)].concat())?;
+    (!graph.name(name).entity.agents().is_empty()).then(|| Hit { words: at..at + 2, value: Item::Drug(Some(name)) })
+}

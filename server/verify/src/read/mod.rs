@@ -1,0 +1,120 @@
+//! Reads one unit on its own. A reading depends only on the unit's text and form, so the server caches it.
+//!
+//! Every span here counts from the unit's start.
+
+mod heading;
+mod items;
+mod sig;
+mod stance;
+mod stated;
+mod verdict;
+
+use std::ops::Range;
+
+use medrule_kg::{Entity, Graph, Hit, NameId, RiskId, Words};
+
+pub use self::heading::Heading;
+pub use self::sig::Sig;
+pub use self::stance::{Cued, Reaction, Stance};
+pub use self::stated::{Party, Stated, StatedFact};
+pub use self::verdict::{Clause, Judgement, Verdict};
+use crate::lexicon::{CLAIMS, ClaimRole, Role};
+use crate::structure::Form;
+
+#[derive(Debug, Default)]
+pub struct Reading {
+    pub headings: Vec<Heading>,
+    pub drugs: Vec<DrugWord>,
+    pub targets: Vec<(Range<usize>, NameId)>,
+    pub risks: Vec<RiskId>,
+    /// A cue with no drug of its own, as in "This was stopped", for the sentence before.
+    pub stray: Option<Cued>,
+    pub clauses: Vec<Clause>,
+    pub stated: Stated,
+    /// The "yes" or "no" that it opens with.
+    pub reply: Option<(bool, Range<usize>)>,
+    pub is_question: bool,
+    /// It introduces a list of drugs to choose from.
+    pub offers_options: bool,
+    pub speaks_of_allergy: bool,
+    pub speaks_of_monitoring: bool,
+    /// A warning that `--fix` wrote. It acknowledges its pair and says nothing of who takes what.
+    pub is_caveat: bool,
+}
+
+/// A drug or class name, or a word that is neither that nor English.
+#[derive(Debug)]
+pub struct DrugWord {
+    pub span: Range<usize>,
+    pub name: Option<NameId>,
+    pub cued: Option<Cued>,
+    pub sig: Sig,
+    /// Offered instead of the drug before it, or as an example.
+    pub is_alternative: bool,
+    pub is_example: bool,
+    /// First in its unit, or after a comma or a colon.
+    pub heads_entry: bool,
+    /// Listed next to a name that needs no guard.
+    pub beside_drug: bool,
+    pub capitalized: bool,
+    /// A lab value, a diet or a score follows.
+    pub is_measured: bool,
+    pub reaction: Option<Reaction>,
+    /// "Because of" or the like follows it.
+    pub blames_reaction: bool,
+    pub days_ago: Option<f32>,
+}
+
+pub fn read(text: &str, form: Form, graph: &Graph) -> Reading {
+    let words = Words::new(text);
+    let mut reading = Reading::default();
+    let mut drug_names = Vec::new();
+    let mut risks = Vec::new();
+    let names = names_outside_addresses(text, &words, graph);
+    for hit in &names {
+        match graph.name(hit.value).entity {
+            Entity::Target(_) => reading.targets.push((words.span(&hit.words), hit.value)),
+            Entity::Risk(risk) => {
+                reading.risks.push(risk);
+                risks.push(hit.words.start);
+            }
+            Entity::Drugs(_) | Entity::Class(_) => drug_names.push(hit.clone()),
+        }
+    }
+    let items = items::Items::new(text, &words, drug_names, graph);
+    (reading.drugs, reading.stray) = items.drug_words(graph);
+    reading.speaks_of_allergy = items.has(Role::Allergy);
+    reading.offers_options = items.has(Role::Option) && text.trim_end_matches('*').ends_with(':');
+    reading.headings = heading::find(text, &words, form);
+    reading.is_question = text.trim_end_matches(['*', '"', '_', ')']).ends_with('?') || items.has(Role::Ask);
+
+    let cues = CLAIMS.find(&words);
+    reading.is_caveat =
+        form.heading > 0 && cues.first().is_some_and(|cue| cue.value.role == ClaimRole::Caveat && cue.words.start == 0);
+    reading.speaks_of_monitoring = cues.iter().any(|cue| cue.value.role == ClaimRole::Monitor);
+    reading.reply = verdict::reply(&words, &cues);
+    reading.clauses = verdict::clauses(&words, &cues, &reading.drugs, &risks);
+    reading.stated = stated::find(text, &words, &cues, &names, graph);
+    reading
+}
+
+fn names_outside_addresses(text: &str, words: &Words, graph: &Graph) -> Vec<Hit<NameId>> {
+    let mut names = graph.find_names(words);
+    names.retain(|hit| !is_in_address(text, words.span(&hit.words).start));
+    names
+}
+
+/// Whether `offset` lies in a URL or an e-mail address.
+fn is_in_address(text: &str, offset: usize) -> bool {
+    const LONGEST: usize = 300;
+    let ends = |byte: &u8| byte.is_ascii_whitespace() || b"()<>[]\"|,".contains(byte);
+    let bytes = text.as_bytes();
+    let start = offset - bytes[..offset].iter().rev().take(LONGEST).take_while(|byte| !ends(byte)).count();
+    let end = offset + bytes[offset..].iter().take(LONGEST).take_while(|byte| !ends(byte)).count();
+    let around = &bytes[start..end];
+    let mail = around
+        .iter()
+        .position(|byte| *byte == b'@')
+        .is_some_and(|at| around[at..].windows(2).any(|w| w[0] == b'.' && w[1].is_ascii_lowercase()));
+    mail || around.starts_with(b"www.") || bytes[start..offset].windows(3).any(|window| window == b"://")
+}

@@ -1,0 +1,374 @@
+//! Which cue governs each drug, and what it says once "not", "was" and "mother" have had their turn.
+//!
+//! A cue that would take a drug out of the regimen reaches only a little way, since reaching too far hides a danger.
+
+use std::ops::Range;
+
+use super::Sig;
+use super::items::{Item, Items};
+use super::sig::count;
+use crate::lexicon::{Cue, Role};
+
+/// From this reach on, a cue also crosses commas and "and".
+const LONG_REACH: f32 = 6.0;
+const FARTHEST: usize = 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stance {
+    Taken,
+    Started,
+    /// Given or taken at some time, which may be over.
+    Given,
+    /// "Do you take…": the answer decides.
+    Asked,
+    Stopped,
+    Past,
+    Negated,
+    Avoided,
+    Allergic(Reaction),
+    Considered,
+    SomeoneElses,
+    /// Named without a word on whether it is taken.
+    Discussed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reaction {
+    Intolerance,
+    Allergy,
+    Anaphylaxis,
+}
+
+/// A stance, and the words that gave it.
+#[derive(Clone, Debug)]
+pub struct Cued {
+    pub stance: Stance,
+    pub span: Range<usize>,
+}
+
+#[derive(Clone)]
+struct Governor {
+    cued: Cued,
+    at: usize,
+    cue: &'static Cue,
+    /// Whether it also governs the other drugs of the list.
+    spreads: bool,
+}
+
+impl Stance {
+    pub fn is_taking(self) -> bool {
+        matches!(self, Self::Taken | Self::Started | Self::Given | Self::Asked)
+    }
+
+    fn of(role: Role) -> Option<Self> {
+        Some(match role {
+            Role::Take => Self::Taken,
+            Role::Ask => Self::Asked,
+            Role::Start => Self::Started,
+            Role::Given => Self::Given,
+            Role::Stop | Role::Stopped | Role::Switch => Self::Stopped,
+            Role::Not | Role::Refuse => Self::Negated,
+            Role::Avoid => Self::Avoided,
+            Role::Past => Self::Past,
+            Role::Allergy => Self::Allergic(Reaction::Allergy),
+            Role::Intolerance => Self::Allergic(Reaction::Intolerance),
+            Role::Option => Self::Considered,
+            _ => return None,
+        })
+    }
+
+    /// This stance under a word that comes before it, or nothing if that word does not bear on it.
+    fn under(self, modifier: Role) -> Option<Self> {
+        Some(match (modifier, self) {
+            (Role::Not | Role::Refuse | Role::Avoid | Role::Option, Self::Stopped) => Self::Taken,
+            (Role::Not, Self::Allergic(_) | Self::Avoided | Self::Past) => Self::Discussed,
+            (Role::Not | Role::Refuse, _) => Self::Negated,
+            (_, _) if !self.is_taking() => return None,
+            (Role::Stop | Role::Stopped, _) => Self::Stopped,
+            (Role::Avoid, _) => Self::Avoided,
+            (Role::Past, Self::Taken | Self::Given) => Self::Past,
+            (Role::Option, _) => Self::Considered,
+            (Role::Relative, Self::Taken) => Self::SomeoneElses,
+            (Role::Start, _) => Self::Started,
+            (Role::Take, _) => Self::Taken,
+            _ => return None,
+        })
+    }
+}
+
+fn is_glue(item: Item) -> bool {
+    matches!(item.role(), Some(Role::Glue | Role::Aux | Role::AuxPlural | Role::Link))
+}
+
+impl Items<'_> {
+    /// The cue of each drug at `places`, and a last cue that refers to an earlier sentence.
+    pub fn stances(&self, places: &[usize], sigs: &[Sig]) -> (Vec<Option<Cued>>, Option<Cued>) {
+        let mut before: Vec<Option<Governor>> = Vec::with_capacity(places.len());
+        for index in 0..places.len() {
+            let found = self.cue_before(index, places, sigs, &before);
+            before.push(found);
+        }
+        let mut after: Vec<Option<Governor>> = vec![None; places.len()];
+        for (index, &at) in places.iter().enumerate().rev() {
+            let next = places.get(index + 1).filter(|next| self.is_list(at, **next));
+            after[index] = match next {
+                Some(&next) => after[index + 1]
+                    .clone()
+                    .and_then(|shared| self.shared_with(at, next, shared, before[index].is_some())),
+                None => self.cue_after(at),
+            };
+        }
+        let mut cued: Vec<_> = (before.into_iter().zip(after).zip(places))
+            .map(|((before, after), &at)| match (before, after) {
+                (Some(before), Some(after)) if !overrules(&after, &before) => Some(self.settled(before, at)),
+                (before, after) => after.or(before).map(|governor| self.settled(governor, at)),
+            })
+            .collect();
+
+        let mut stray = None;
+        for at in 0..self.len() {
+            let Some(governor) = self.stray_cue(at) else { continue };
+            let earlier = &places[..places.partition_point(|place| *place < at)];
+            let named = earlier
+                .iter()
+                .rev()
+                .take(FARTHEST)
+                .position(|place| matches!(self.item(*place), Some(Item::Drug(Some(_)))));
+            match named {
+                Some(back) => cued[earlier.len() - 1 - back] = Some(self.settled(governor, at)),
+                None => stray = Some(self.settled(governor, at)),
+            }
+        }
+        (cued, stray)
+    }
+
+    fn cue_before(
+        &self,
+        index: usize,
+        places: &[usize],
+        sigs: &[Sig],
+        earlier: &[Option<Governor>],
+    ) -> Option<Governor> {
+        let drug = places[index];
+        let (mut strays, mut separated) = (0.0, false);
+        for at in (0..drug).rev().take(FARTHEST) {
+            match self.item(at)? {
+                Item::Drug(name) => {
+                    let shared = earlier[index - 1].clone()?;
+                    let reach = shared.cue.value.unwrap_or_default();
+                    if name.is_none() && !separated {
+                        return (strays < reach && shared.spreads).then_some(shared);
+                    }
+                    let listed = self.is_list(at, drug) || reach >= LONG_REACH && strays < reach && separated;
+                    // In "stop A, B 500 mg" the dose starts a new order.
+                    let new_order = sigs[index].has_dose && !sigs[index - 1].has_dose && separated;
+                    return (listed && shared.spreads && (shared.cued.stance.is_taking() || !new_order))
+                        .then_some(shared);
+                }
+                Item::Cue(cue) if cue.forward && cue.role != Role::Relative => {
+                    let reach = cue.value.unwrap_or_default();
+                    let reaches = strays <= reach && (!separated || reach >= LONG_REACH);
+                    return self.governor(at, cue).filter(|_| reaches);
+                }
+                Item::Cue(cue)
+                    if cue.backward || matches!(cue.role, Role::Boundary | Role::Because | Role::Condition) =>
+                {
+                    return None;
+                }
+                Item::Mark(';' | '|') => return None,
+                item if item.is_separator() => separated = true,
+                item if is_glue(item) || item.is_sig() || item.role() == Some(Role::Example) => {}
+                Item::Mark(_) => {}
+                _ => strays += 1.0,
+            }
+        }
+        None
+    }
+
+    fn cue_after(&self, drug: usize) -> Option<Governor> {
+        let (mut strays, mut spreads, mut passive) = (0.0, true, false);
+        for at in (drug + 1..self.len()).take(FARTHEST) {
+            match self.item(at)? {
+                Item::Cue(cue) if cue.backward || cue.role == Role::Start && self.word(at) == "to" && passive => {
+                    if cue.role == Role::Start {
+                        // "A was changed to B"
+                        let cued = Cued { stance: Stance::Stopped, span: self.span(at) };
+                        return self.names_other_drug(at, drug).then_some(Governor { cued, at, cue, spreads });
+                    }
+                    let reach = if cue.role == Role::Past { cue.value.unwrap_or_default() } else { 0.0 };
+                    let governs_next = cue.forward && !passive && cue.role != Role::Past && self.has_object(at);
+                    return self
+                        .governor(at, cue)
+                        .filter(|_| strays <= reach && !governs_next)
+                        .map(|found| Governor { spreads, ..found });
+                }
+                Item::Cue(cue) => match cue.role {
+                    Role::Aux => (spreads, passive) = (false, true),
+                    Role::AuxPlural => passive = true,
+                    Role::Not | Role::Glue | Role::Pronoun | Role::Link | Role::Ago => {}
+                    Role::And | Role::Or | Role::Boundary | Role::Because | Role::Condition => return None,
+                    _ if cue.forward => return None,
+                    _ if Item::Cue(cue).is_sig() => {}
+                    _ => strays += 1.0,
+                },
+                Item::Mark('(' | ':' | '|' | '—') => spreads = false,
+                Item::Drug(Some(_)) | Item::Mark(';') => return None,
+                Item::Mark(',') if self.role(at + 1) != Some(Role::Pronoun) => return None,
+                Item::Number(_) | Item::Mark(_) => {}
+                Item::Other | Item::Drug(None) => strays += 1.0,
+            }
+        }
+        None
+    }
+
+    /// The cue after a list, for one of its earlier drugs: "A, B and C were held".
+    fn shared_with(&self, drug: usize, next: usize, shared: Governor, has_own: bool) -> Option<Governor> {
+        let between = || (drug + 1..next).filter_map(|at| self.item(at));
+        if !between().any(Item::is_separator) {
+            return Some(shared);
+        }
+        let closes_list = between().any(|item| item.is_separator() && item.role().is_some());
+        let inside_list =
+            (next + 1..shared.at).take(FARTHEST).any(|at| matches!(self.role(at), Some(Role::And | Role::Or)));
+        let dated = shared.cue.role == Role::Past;
+        (shared.spreads && (!has_own || dated) && (closes_list || inside_list)).then_some(shared)
+    }
+
+    /// A cue whose drug is a pronoun or is left out: "but stopped it", "; resume Monday".
+    fn stray_cue(&self, at: usize) -> Option<Governor> {
+        let Item::Cue(cue) = self.item(at)? else { return None };
+        if !cue.backward
+            || !matches!(cue.role, Role::Stop | Role::Stopped | Role::Take | Role::Refuse | Role::Intolerance)
+        {
+            return None;
+        }
+        let mut passive = false;
+        for item in (0..at).rev().take(FARTHEST).filter_map(|i| self.item(i)) {
+            match item.role() {
+                Some(Role::Aux | Role::AuxPlural) => passive = true,
+                Some(
+                    Role::Glue | Role::Link | Role::Pronoun | Role::Subject | Role::Not | Role::Ago | Role::Option,
+                ) => {}
+                Some(Role::Boundary | Role::And) => break,
+                _ if matches!(item, Item::Mark(',' | ';' | '(')) => break,
+                _ => return None,
+            }
+        }
+        let object = at + 1 + usize::from(self.role(at + 1) == Some(Role::Take) && self.word(at + 1) != "on");
+        let pronoun = self.role(object) == Some(Role::Pronoun) && !matches!(self.item(object + 1), Some(Item::Drug(_)));
+        // "It stopped" may well be the bleeding.
+        let active =
+            cue.role == Role::Stopped && !passive && self.before(at).and_then(Item::role) == Some(Role::Pronoun);
+        let resumes = cue.role == Role::Take
+            && !(object..self.len()).take(FARTHEST).any(|i| matches!(self.item(i), Some(Item::Drug(_))));
+        let ends = pronoun || !active && (resumes && self.len() - at <= 3 || !self.has_object(at));
+        self.governor(at, cue).filter(|_| ends)
+    }
+
+    /// Whether a verb is followed by the thing it is done to.
+    fn has_object(&self, verb: usize) -> bool {
+        let skipped = |at: &usize| {
+            matches!(self.role(*at), Some(Role::Glue | Role::Route)) || matches!(self.item(*at), Some(Item::Mark(':')))
+        };
+        let next = (verb + 1..self.len()).take(FARTHEST).find(|at| !skipped(at));
+        next.and_then(|at| self.item(at)).is_some_and(|item| {
+            matches!(item, Item::Drug(_) | Item::Other)
+                || matches!(
+                    item.role(),
+                    Some(Role::Decoy | Role::Given | Role::NotDrug | Role::Reaction | Role::SideEffect)
+                )
+                || item.role() == Some(Role::Take) && next.is_some_and(|at| self.word(at) != "on")
+        })
+    }
+
+    fn names_other_drug(&self, from: usize, drug: usize) -> bool {
+        let name = |at| if let Some(Item::Drug(name)) = self.item(at) { Some(name) } else { None };
+        let nearby = (from + 1..self.len()).take(5).take_while(|at| !self.item(*at).is_some_and(Item::is_separator));
+        nearby.filter_map(name).any(|other| Some(other) != name(drug))
+    }
+
+    /// The cue at `at` under the words that modify it.
+    fn governor(&self, at: usize, cue: &'static Cue) -> Option<Governor> {
+        let mut cued = Cued { stance: Stance::of(cue.role)?, span: self.span(at) };
+        if cue.role == Role::Allergy && self.text[cued.span.clone()].to_lowercase().contains("anaphyla") {
+            cued.stance = Stance::Allergic(Reaction::Anaphylaxis);
+        }
+        for before in (0..at).rev().take(8) {
+            let item = self.item(before)?;
+            if is_glue(item) || matches!(item.role(), Some(Role::Ago)) {
+                continue;
+            }
+            if item.role() == Some(Role::Subject) && self.before(before).and_then(Item::role) == Some(Role::Past) {
+                continue;
+            }
+            let Some(stance) = item.role().and_then(|role| cued.stance.under(role)) else { break };
+            cued = Cued { stance, span: self.span(before).start..cued.span.end };
+        }
+        Some(Governor { cued, at, cue, spreads: true })
+    }
+
+    /// The cue's last word on `drug`: a stop that lies in the future, or a switch to a new dose, stops nothing.
+    fn settled(&self, governor: Governor, drug: usize) -> Cued {
+        let Governor { mut cued, at, cue, .. } = governor;
+        let clause = || {
+            let later = (at.max(drug) + 1..self.len()).take(FARTHEST);
+            later.take_while(|i| {
+                !matches!(self.item(*i), Some(Item::Mark(';')))
+                    && !matches!(
+                        self.role(*i),
+                        Some(Role::Boundary | Role::Start | Role::Take | Role::Because | Role::Ago)
+                    )
+            })
+        };
+        let conditional = || {
+            (0..at)
+                .rev()
+                .take(FARTHEST)
+                .take_while(|i| !matches!(self.item(*i), Some(Item::Mark(';'))))
+                .any(|i| self.role(i) == Some(Role::Condition))
+        };
+        let future = || cue.role == Role::Stop || (at.saturating_sub(2)..at).any(|i| self.word(i) == "be");
+        let stays = match cue.role {
+            _ if cued.stance != Stance::Stopped => false,
+            Role::Switch => {
+                let later = (at.max(drug) + 1..self.len()).take(8);
+                !later
+                    .into_iter()
+                    .any(|i| matches!(self.word(i), "to" | "with" | "for" | "by") && self.names_other_drug(i, drug))
+            }
+            _ if future() => {
+                let held_for_symptom = at >= drug
+                    && self.word(at + 1) == "for"
+                    && self.item(at + 2).is_some_and(|item| {
+                        matches!(item, Item::Other | Item::Drug(None)) || item.role() == Some(Role::SideEffect)
+                    });
+                held_for_symptom
+                    || conditional()
+                    || clause().any(|i| match self.role(i) {
+                        Some(Role::Defer | Role::Condition) => true,
+                        Some(Role::DeferCount) => self.word(i) != "x" && self.item(i + 1).and_then(count).is_some(),
+                        _ => false,
+                    })
+            }
+            _ => false,
+        };
+        if stays {
+            cued.stance = Stance::Taken;
+        }
+        cued
+    }
+}
+
+/// Whether the cue after a drug outweighs the one before it, as in "was on A, which was stopped".
+fn overrules(after: &Governor, before: &Governor) -> bool {
+    match after.cued.stance {
+        Stance::Past => matches!(before.cued.stance, Stance::Taken | Stance::Given | Stance::Started),
+        Stance::Allergic(_) => before.cued.stance != Stance::Negated,
+        Stance::Given => false,
+        _ => {
+            before.cued.stance.is_taking()
+                || before.cued.stance == Stance::Past
+                || after.cued.stance.is_taking() && before.cued.stance == Stance::Stopped
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Conflicts are pairwise. For display, those that share a risk or a pair of products become one finding.
+
+use itertools::Itertools;
+use medrule_kg::{AgentId, RiskId, Severity};
+
+use super::{Judged, Scene};
+use crate::conflict::Cause;
+use crate::finding::{Evidence, Finding, Related};
+use crate::{fix, message};
+
+/// More would bury the ones that matter; `medrule pair` shows them all.
+const MOST_EVIDENCE: usize = 8;
+
+struct Group<'a> {
+    /// Gravest first.
+    members: Vec<&'a Judged<'a>>,
+    risk: Option<RiskId>,
+}
+
+pub fn findings(scene: &Scene, judged: &[Judged]) -> Vec<Finding> {
+    let mut groups: Vec<Group> = Vec::new();
+    for one in
+        judged.iter().sorted_by_key(|one| (std::cmp::Reverse(one.severity), std::cmp::Reverse(one.conflict.severity)))
+    {
+        let risk = leading_risk(one);
+        let products = |judged: &Judged| judged.mentions.into_iter().sorted().collect_vec();
+        let home = groups.iter_mut().find(|group| {
+            let first = group.members[0];
+            let alike = (first.severity, first.acknowledged) == (one.severity, one.acknowledged);
+            risk.is_some() && group.risk == risk && alike
+                || group.members.iter().any(|member| products(member) == products(one))
+        });
+        match home {
+            Some(group) => group.members.push(one),
+            None => groups.push(Group { members: vec![one], risk }),
+        }
+    }
+    let mut findings: Vec<Finding> = Vec::new();
+    for finding in groups.iter().map(|group| group.finding(scene, judged)) {
+        match findings.iter_mut().find(|known| known.drugs == finding.drugs) {
+            Some(known) => known.rules = known.rules.iter().chain(&finding.rules).copied().sorted().dedup().collect(),
+            None => findings.push(finding),
+        }
+    }
+    findings
+}
+
+/// The shared risk that is all there is to say of a conflict.
+fn leading_risk(judged: &Judged) -> Option<RiskId> {
+    let conflict = &judged.conflict;
+    if !judged.reassurances.is_empty() || judged.washout.is_some() || conflict.severity == Severity::Error {
+        return None;
+    }
+    let gravest = conflict.reasons.iter().filter(|reason| reason.severity == conflict.severity).collect_vec();
+    let risk = gravest.iter().find_map(|reason| reason.risk())?;
+    let only_that = gravest.iter().all(|reason| match reason.cause {
+        Cause::SharedRisk(_) | Cause::SameClass(_) => true,
+        Cause::Listed(listing) => {
+            listing.effect.risk == Some(risk)
+                && listing.change_of(listing.subject).or(listing.change_of(listing.other)).is_none()
+                || listing.effect == Default::default()
+        }
+        _ => false,
+    });
+    only_that.then_some(risk)
+}
+
+impl Group<'_> {
+    fn finding(&self, scene: &Scene, all: &[Judged]) -> Finding {
+        let (graph, lead, mentions) = (scene.graph(), self.members[0], &scene.case.mentions);
+        // A drug that shares the risk belongs here too, though its own pair has more to it and a finding of its own.
+        let sharing = all.iter().filter(|other| {
+            let shares = other.conflict.reasons.iter().any(|r| {
+                matches!(r.cause, Cause::SharedRisk(risk) if Some(risk) == self.risk)
+                    && r.severity >= lead.conflict.severity
+            });
+            shares
+                && other.acknowledged == lead.acknowledged
+                && other.washout.is_none()
+                && other.reassurances.is_empty()
+        });
+        let involved = self.members.iter().copied().chain(sharing);
+        let places: Vec<(usize, AgentId)> = involved
+            .flat_map(|one| one.mentions.into_iter().zip(one.conflict.pair))
+            .sorted()
+            .unique_by(|(_, agent)| *agent)
+            .collect();
+        let drugs = places.iter().map(|(_, agent)| *agent).collect_vec();
+        let is_new = |agent| scene.case.regimen.find(agent).map(|taken| (taken.is_advised, taken.is_new));
+        let (added_last, _) =
+            *places.iter().max_by_key(|(at, agent)| (is_new(*agent), *at)).expect("a conflict has two drugs");
+
+        let conflicts = self.members.iter().map(|member| &member.conflict).collect_vec();
+        let explanation = match self.risk {
+            Some(risk) if drugs.len() > 2 => message::shared_risk(
+                &drugs.iter().copied().filter(|drug| self.shares(*drug, all)).collect_vec(),
+                risk,
+                graph,
+            ),
+            _ => message::explanation(&lead.conflict, graph),
+        };
+        let mut text = message::sentence(&explanation, &conflicts, graph);
+        if let Some(fact) = lead.washout {
+            text = format!("{text} {}.", message::capitalized(&graph.describe(fact)));
+        }
+        let claim = lead.reassurances.last();
+        if claim.is_some() {
+            text = format!("The text calls this pair safe. {text}");
+        }
+        let span = claim.map_or(&mentions[added_last].span, |claim| &claim.span).clone();
+        let mut finding = Finding::new(lead.conflict.code(), lead.severity, span.clone(), text);
+        finding.rules = conflicts.iter().flat_map(|conflict| conflict.codes()).sorted().dedup().collect();
+        finding.drugs = scene.names(&drugs);
+        let reasons = || conflicts.iter().flat_map(|conflict| &conflict.reasons);
+        let notable =
+            || reasons().filter(|reason| reason.severity > Severity::Hint || lead.conflict.severity == Severity::Hint);
+        finding.via = (notable().filter_map(|reason| match reason.cause {
+            Cause::Modulation(modulation) => Some(graph.target(modulation.target).name.clone()),
+            Cause::Overlap(target) => Some(graph.target(target).name.clone()),
+            Cause::SharedRisk(risk) => Some(graph.risk(risk).key.clone()),
+            _ => None,
+        }))
+        .unique()
+        .collect();
+        finding.confidence = lead.conflict.confidence(graph);
+        // Each rule's best reason first, so that a cut leaves every rule its evidence.
+        let ordered =
+            notable().unique_by(|reason| reason.code).chain(notable()).flat_map(|reason| reason.facts.iter().copied());
+        let facts = lead.washout.into_iter().chain(lead.conflict.eased_by).chain(ordered).unique();
+        finding.evidence = facts.take(MOST_EVIDENCE).map(|fact| Evidence::of(fact, graph)).collect();
+        let others = places.iter().map(|(at, _)| *at).dedup().map(|at| scene.point_to(&mentions[at]));
+        finding.related = others.filter(|other: &Related| other.span != span).collect();
+        finding.fixes = fix::for_conflicts(scene, &self.members, &drugs, &explanation, added_last);
+        finding
+    }
+
+    /// Whether a drug is here for the group's risk, and not only as part of a product.
+    fn shares(&self, drug: AgentId, all: &[Judged]) -> bool {
+        let conflicts = all.iter().map(|one| &one.conflict).filter(|conflict| conflict.pair.contains(&drug));
+        conflicts.flat_map(|conflict| &conflict.reasons).any(|reason| reason.risk() == self.risk)
+    }
+}

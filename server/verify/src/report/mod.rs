@@ -1,0 +1,117 @@
+//! Turns one patient's regimen and claims into findings.
+
+mod grouping;
+mod pairs;
+
+use itertools::Itertools;
+use medrule_kg::{AgentId, Graph};
+
+pub(crate) use self::pairs::Judged;
+use crate::finding::{Finding, Related};
+use crate::fold::{Case, Mention, Passage};
+use crate::rules::{self, Code};
+use crate::structure::Speaker;
+use crate::{Profile, Verifier};
+
+/// All that a rule can look at.
+pub struct Scene<'a> {
+    pub verifier: &'a Verifier<'a>,
+    pub text: &'a str,
+    pub passages: &'a [Passage],
+    pub case: &'a Case,
+}
+
+type Check = fn(&Scene, &mut Vec<Finding>);
+
+pub fn findings(scene: &Scene) -> Vec<Finding> {
+    let (judged, mut findings) = pairs::judge(scene);
+    let checks: [(Code, Check); 5] = [
+        (Code::C9, rules::c9_wrong_fact::check),
+        (Code::C10, rules::c10_misspelt_drug::check),
+        (Code::C11, rules::c11_allergy_conflict::check),
+        (Code::C12, rules::c12_duplicate_therapy::check_ingredients),
+        (Code::C13, rules::c13_unknown_drug::check),
+    ];
+    for (code, check) in checks {
+        if scene.verifier.profile == Profile::Clinical && scene.verifier.rules.contains(code) {
+            check(scene, &mut findings);
+        }
+    }
+    findings.retain(|finding| !scene.suppresses(&scene.keys(finding)));
+    findings.extend(grouping::findings(scene, &judged));
+    for finding in &mut findings {
+        let keys = scene.keys(finding);
+        let failed = scene.case.suppressions.iter().filter(|comment| comment.covers(keys.iter().map(String::as_str)));
+        finding.related.extend(
+            failed.filter_map(|comment| Some(Related { span: comment.span.clone(), label: comment.fault?.to_owned() })),
+        );
+    }
+    findings
+}
+
+impl Scene<'_> {
+    pub fn graph(&self) -> &Graph {
+        self.verifier.graph
+    }
+
+    /// Sorted, without repeats.
+    pub fn names(&self, agents: &[AgentId]) -> Vec<String> {
+        agents.iter().map(|agent| self.graph().agent(*agent).name.clone()).sorted().dedup().collect()
+    }
+
+    /// A mention's words, on one line.
+    pub fn written(&self, mention: &Mention) -> String {
+        self.text[mention.span.clone()].split_whitespace().join(" ")
+    }
+
+    pub fn point_to(&self, mention: &Mention) -> Related {
+        let names = self.names(&mention.agents).join(" and ");
+        Related { span: mention.span.clone(), label: format!("{names}: {}", mention.status()) }
+    }
+
+    /// The mentions that the writer answers for: in a transcript, not the user's.
+    pub fn judged_mentions(&self) -> impl Iterator<Item = &Mention> {
+        self.case.mentions.iter().filter(|mention| mention.speaker != Speaker::User)
+    }
+
+    /// Whether two mentions are separate products, and not "Vicodin (hydrocodone/acetaminophen)" or alternatives.
+    pub fn are_two_products(&self, first: &Mention, second: &Mention) -> bool {
+        let spelt_out = |whole: &Mention, part: &Mention| {
+            let beside =
+                self.case.mentions.iter().filter(|other| other.passage == part.passage && other.agents.len() == 1);
+            let beside: Vec<_> =
+                beside.filter(|other| self.is_one_product(other, part)).map(|other| other.agents[0]).collect();
+            whole.agents.iter().all(|agent| beside.contains(agent))
+        };
+        first.agents != second.agents
+            && first.choice != second.choice
+            && !self.is_one_product(first, second)
+            && !spelt_out(first, second)
+    }
+
+    /// Whether two names are written as one product: "lisinopril/HCTZ", "Hyzaar (losartan)".
+    pub fn is_one_product(&self, first: &Mention, second: &Mention) -> bool {
+        let gap = first.span.end.min(second.span.end)..first.span.start.max(second.span.start);
+        let shares_ingredient = first.agents.iter().any(|agent| second.agents.contains(agent));
+        match self.text.get(gap).map(str::trim) {
+            None => true,
+            Some("(") => shares_ingredient,
+            Some("/" | "-") if first.passage == second.passage => {
+                shares_ingredient
+                    || self.graph().is_marketed_together(&[&first.agents[..], &second.agents[..]].concat())
+            }
+            Some(_) => false,
+        }
+    }
+
+    fn keys(&self, finding: &Finding) -> Vec<String> {
+        if finding.drugs.is_empty() { vec![self.text[finding.span.clone()].to_owned()] } else { finding.drugs.clone() }
+    }
+
+    fn suppresses(&self, drugs: &[String]) -> bool {
+        self.case
+            .suppressions
+            .iter()
+            .any(|comment| comment.fault.is_none() && comment.covers(drugs.iter().map(String::as_str)))
+    }
+}

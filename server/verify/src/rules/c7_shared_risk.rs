@@ -1,0 +1,34 @@
+use medrule_kg::Level;
+
+use super::{Code, QT, Rule};
+use crate::conflict::{Cause, Pair, Reach, Reason};
+
+pub const RULE: Rule = Rule {
+    name: "shared-risk",
+    summary: "Two or more drugs carry the same risk.",
+    manual: "\
+The risks are bleeding, serotonin syndrome, sedation and slowed breathing, high and low potassium, low sodium, a slow
+heart, low and high blood pressure, low blood sugar, seizures, anticholinergic load, and harm to kidney, liver, muscle,
+marrow or hearing.
+
+Each drug's risk is high, moderate or low. `kg/data/risks.tsv` gives the severity of each pair of levels for each risk,
+since two blood pressure drugs are routine and two drugs that cause bleeding are not. All the drugs that share a risk
+make one finding.",
+    reports: "Takes warfarin. Ibuprofen 600 mg three times daily for the knee.",
+    passes: "Takes warfarin. Diclofenac gel to the knee.",
+};
+
+pub fn check(pair: &Pair, reasons: &mut Vec<Reason>) {
+    reasons.extend(shared(pair, Code::C7, |key| key != QT));
+}
+
+pub fn shared<'a>(pair: &'a Pair, code: Code, wanted: fn(&str) -> bool) -> impl Iterator<Item = Reason> + 'a {
+    let [first, second] = pair.sides.map(|side| &pair.graph.profile(side.agent).risks);
+    let level = |side: usize, level| if pair.reach[side] == Reach::Whole { level } else { Level::Low };
+    first.iter().filter_map(move |one| {
+        let other = second.iter().find(|other| other.key == one.key)?;
+        let risk = Some(pair.graph.risk(one.key)).filter(|risk| wanted(&risk.key))?;
+        let severity = risk.shared_severity(level(0, one.grade), level(1, other.grade))?;
+        Some(Reason { code, severity, cause: Cause::SharedRisk(one.key), facts: vec![one.fact, other.fact] })
+    })
+}

@@ -1,0 +1,106 @@
+//! One drug changing how another is cleared: the check and the grading that C1, C4 and C5 share.
+
+use medrule_kg::{Advice, AgentId, Dependence, Graph, Group, Severity, Statement, Strength, TargetId};
+
+use super::Code;
+use crate::conflict::{Cause, Modulation, Pair, Reach, Reason};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Inhibits,
+    Induces,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Site {
+    Enzyme,
+    Transporter,
+}
+
+pub fn check(pair: &Pair, code: Code, action: Action, site: Site, reasons: &mut Vec<Reason>) {
+    let (graph, inhibits) = (pair.graph, action == Action::Inhibits);
+    for (side, actor, victim) in pair.both_ways() {
+        if pair.reach[side] != Reach::Whole {
+            continue;
+        }
+        let (acting, affected) = (graph.profile(actor), graph.profile(victim));
+        for effect in if inhibits { &acting.inhibits } else { &acting.induces } {
+            let (target, strength) = (effect.key, effect.grade);
+            let lacks_partner = matches!(
+                graph.fact(effect.fact).statement,
+                Statement::Inhibits { with: Some(partner), .. } | Statement::Induces { with: Some(partner), .. }
+                    if !pair.regimen.contains(&partner)
+            );
+            if lacks_partner || graph.target(target).is_transporter != (site == Site::Transporter) {
+                continue;
+            }
+            let activation = affected.activated_by.iter().find(|found| found.key == target);
+            let clearance = affected.substrate_of.iter().find(|found| found.key == target);
+            let (severity, fact) = match (activation, clearance) {
+                (Some(found), _) => (grade(strength, Dependence::Major, false), found.fact),
+                (None, Some(found)) => {
+                    let severity = grade(strength, found.grade, affected.narrow_margin.is_some());
+                    let eased = pair.reach[1 - side] == Reach::Slight && (!inhibits || strength < Strength::Strong)
+                        || has_wide_margin(graph, victim, target, inhibits);
+                    (if eased { severity.min(Severity::Info) } else { severity }, found.fact)
+                }
+                (None, None) => continue,
+            };
+            let cause = Cause::Modulation(Modulation {
+                actor,
+                victim,
+                target,
+                inhibits,
+                strength,
+                prodrug: activation.is_some(),
+            });
+            let facts = [effect.fact, fact].into_iter().chain(affected.narrow_margin).collect();
+            reasons.push(Reason { code, severity, cause, facts });
+        }
+    }
+}
+
+/// Mechanism alone never makes an error.
+fn grade(strength: Strength, dependence: Dependence, narrow_margin: bool) -> Severity {
+    match (strength, dependence, narrow_margin) {
+        (Strength::Weak, ..) => Severity::Hint,
+        (Strength::Strong, Dependence::Minor, false) => Severity::Info,
+        (Strength::Strong, ..) => Severity::Warning,
+        (_, Dependence::Minor, narrow) => {
+            if narrow {
+                Severity::Info
+            } else {
+                Severity::Hint
+            }
+        }
+        (_, _, true) | (Strength::Moderate, Dependence::Sensitive, _) => Severity::Warning,
+        _ => Severity::Info,
+    }
+}
+
+/// Whether the drug's own label was read and asks for nothing when this target is inhibited, or induced.
+fn has_wide_margin(graph: &Graph, drug: AgentId, target: TargetId, inhibits: bool) -> bool {
+    let profile = graph.profile(drug);
+    let asks = |fact| match &graph.fact(fact).statement {
+        Statement::Pair { advice: Advice::Minor | Advice::NoInteraction | Advice::LowPriority, .. } => false,
+        Statement::Pair { other, effect, .. } if graph.source(fact).drug == Some(drug) => {
+            acts_on(graph, other, target, inhibits, effect.subject.is_some())
+        }
+        _ => false,
+    };
+    profile.has_label && profile.narrow_margin.is_none() && !profile.pairs.iter().any(|fact| asks(*fact))
+}
+
+fn acts_on(graph: &Graph, group: &Group, target: TargetId, inhibits: bool, changes_subject: bool) -> bool {
+    match *group {
+        Group::Inhibitors(named, _) => inhibits && named == target,
+        Group::Inducers(named, _) => !inhibits && named == target,
+        Group::All(ref parts) => parts.iter().any(|part| acts_on(graph, part, target, inhibits, changes_subject)),
+        Group::Agent(agent) => {
+            let profile = graph.profile(agent);
+            let effects = if inhibits { &profile.inhibits } else { &profile.induces };
+            changes_subject && effects.iter().any(|effect| effect.key == target && effect.grade > Strength::Weak)
+        }
+        Group::Substrates(..) | Group::NarrowSubstrates(_) | Group::Risk(_) => false,
+    }
+}
