@@ -1,1 +1,59 @@
-fn main(){}
+//! The command line.
+
+mod commands;
+mod inputs;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{Outcome, check, kg, pair, rule, scan};
+
+/// Checks medication advice in plain text against a sourced knowledge graph.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 nothing at --fail-on or above, 1 findings, 2 something could not be read or done."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report unsafe combinations and unsupported claims
+    Check(check::Arguments),
+    /// List the drugs that a text mentions, and what was made of them
+    Scan(scan::Arguments),
+    /// Show what the graph knows of these drugs together
+    Pair(pair::Arguments),
+    /// Show a rule's manual page, or list the rules
+    Rule(rule::Arguments),
+    /// Look into the knowledge graph
+    Kg(kg::Arguments),
+    /// Run the language server on standard input and output
+    Server {
+        /// Accepted because some editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+}
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Scan(arguments) => scan::run(&arguments),
+        Command::Pair(arguments) => pair::run(&arguments),
+        Command::Rule(arguments) => rule::run(&arguments),
+        Command::Kg(arguments) => kg::run(&arguments),
+        Command::Server { .. } => medrule_lsp::serve()
+            .map(|orderly| if orderly { Outcome::Clean } else { Outcome::Findings })
+            .map_err(Into::into),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        output::complain(format_args!("{error:#}"));
+        Outcome::Trouble
+    }) as u8)
+}

@@ -1,0 +1,54 @@
+//! Quick fixes, and the action that applies all the safe ones.
+
+use medrule_document::Safety;
+use medrule_verify::Edit;
+use tower_lsp_server::ls_types::{
+    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, TextEdit, WorkspaceEdit,
+};
+
+use crate::diagnostics::diagnostic;
+use crate::document::Document;
+
+pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.medrule");
+
+pub fn actions(document: &Document, params: &CodeActionParams) -> Vec<CodeActionOrCommand> {
+    let wanted = |kind: &CodeActionKind| {
+        let covers =
+            |asked: &CodeActionKind| format!("{}.", kind.as_str()).starts_with(&format!("{}.", asked.as_str()));
+        params.context.only.as_ref().is_none_or(|only| only.iter().any(covers))
+    };
+    let (start, end) = (document.offset(params.range.start), document.offset(params.range.end));
+    let here = document.findings().filter(|finding| finding.span.start <= end && start <= finding.span.end);
+    let mut actions = Vec::new();
+    for finding in here.filter(|_| wanted(&CodeActionKind::QUICKFIX)) {
+        actions.extend(finding.fixes.iter().map(|fix| CodeAction {
+            diagnostics: Some(vec![diagnostic(document, finding)]),
+            is_preferred: Some(fix.safe),
+            ..action(document, &fix.title, CodeActionKind::QUICKFIX, &fix.edits)
+        }));
+    }
+    if wanted(&FIX_ALL) && document.findings().any(|finding| Safety::Safe.choose(finding).is_some()) {
+        let settings = &document.settings;
+        let check = |text: &str| {
+            settings.verifier().verify(text).findings.into_iter().filter(|found| settings.shows(found)).collect()
+        };
+        let fixed = medrule_document::fix(&document.text, Safety::Safe, check).text;
+        actions.push(action(document, "Apply all safe medrule fixes", FIX_ALL, &[difference(&document.text, &fixed)]));
+    }
+    actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()
+}
+
+fn action(document: &Document, title: &str, kind: CodeActionKind, edits: &[Edit]) -> CodeAction {
+    let edits = edits.iter().map(|edit| TextEdit::new(document.range(&edit.span), edit.text.clone())).collect();
+    let edit = WorkspaceEdit::new([(document.uri.clone(), edits)].into());
+    CodeAction { title: title.to_owned(), kind: Some(kind), edit: Some(edit), ..CodeAction::default() }
+}
+
+/// One edit from `old` to `new`, which leaves their common start and end alone and splits no line end.
+fn difference(old: &str, new: &str) -> Edit {
+    let same = |(a, b): (char, char)| (a == b).then_some(a.len_utf8());
+    let start = old[..old.chars().zip(new.chars()).map_while(same).sum()].trim_end_matches('\r').len();
+    let kept: usize = old[start..].chars().rev().zip(new[start..].chars().rev()).map_while(same).sum();
+    let kept = old[old.len() - kept..].trim_start_matches('\n').len();
+    Edit { span: start..old.len() - kept, text: new[start..new.len() - kept].to_owned() }
+}

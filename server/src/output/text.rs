@@ -1,0 +1,102 @@
+//! Findings for people to read.
+
+use std::ops::Range;
+
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use itertools::Itertools;
+use medrule_kg::Severity;
+use medrule_verify::Finding;
+
+use super::{Checked, is_unprintable, plain};
+
+/// A whole note is often one line, so an excerpt keeps only this many bytes on each side of what it marks.
+const CONTEXT: usize = 45;
+const MOST_EVIDENCE: usize = 4;
+
+pub fn concise(file: &Checked, finding: &Finding) -> String {
+    let at = file.lines.position(finding.span.start);
+    plain(&format!(
+        "{}:{}:{}: {}[{}] {}",
+        file.path, at.line, at.column, finding.severity, finding.code, finding.message
+    )) + "\n"
+}
+
+struct Mark {
+    span: Range<usize>,
+    /// Nothing for the finding's own place.
+    label: Option<String>,
+}
+
+pub fn full(file: &Checked, finding: &Finding) -> String {
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Info => Level::INFO,
+        Severity::Hint => Level::HELP.with_name("hint"),
+    };
+    let title = level.primary_title(plain(&finding.message)).id(finding.code.to_string());
+    let related =
+        finding.related.iter().map(|other| Mark { span: other.span.clone(), label: Some(plain(&other.label)) });
+    let marks = related.chain([Mark { span: finding.span.clone(), label: None }]).sorted_by_key(|mark| mark.span.start);
+    let mut group = Group::with_title(title).element(excerpt(file, marks.collect()));
+
+    let evidence = finding.evidence.iter().take(MOST_EVIDENCE).into_group_map_by(|evidence| &evidence.source);
+    for first in finding.evidence.iter().take(MOST_EVIDENCE).unique_by(|evidence| &evidence.source) {
+        let facts = evidence[&first.source].iter().map(|evidence| plain(&evidence.fact)).join("\n");
+        let source = [&first.source, &first.url]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .map(|part| plain(part))
+            .join("\n  ");
+        group = group.element(Level::NOTE.with_name("fact").message(format!("{facts}\n  {source}")));
+    }
+    let (safe, for_review): (Vec<_>, Vec<_>) = finding.fixes.iter().partition(|fix| fix.safe);
+    for (name, fixes) in [("--fix", safe), ("to review", for_review)].into_iter().filter(|(_, fixes)| !fixes.is_empty())
+    {
+        group =
+            group.element(Level::HELP.with_name(name).message(fixes.iter().map(|fix| plain(&fix.title)).join("\n")));
+    }
+    // The renderer would count the column in the shortened excerpt, so the place is written here.
+    let rendered = Renderer::styled().term_width(usize::MAX / 2).render(&[group]);
+    let (title, body) = rendered.split_once('\n').unwrap_or((&rendered, ""));
+    let at = file.lines.position(finding.span.start);
+    format!("{title}\n --> {}:{}:{}\n{body}\n\n", plain(file.path), at.line, at.column)
+}
+
+/// The lines from the first mark to the last, each cut down to what surrounds its marks.
+fn excerpt<'a>(file: &Checked, marks: Vec<Mark>) -> Snippet<'a, Annotation<'a>> {
+    let mut by_line = marks.into_iter().into_group_map_by(|mark| file.lines.position(mark.span.start).line);
+    let (first, last) = by_line.keys().copied().minmax().into_option().unwrap_or((1, 1));
+    let (mut source, mut annotations) = (String::new(), Vec::new());
+    for line in first..=last {
+        let whole = file.lines.span(line);
+        let mut copied = whole.start;
+        let mut copy = |source: &mut String, from: usize, to: usize| {
+            let [from, to] = [from, to].map(|offset| file.text.floor_char_boundary(offset).clamp(copied, whole.end));
+            source.push_str(if from > copied { "..." } else { "" });
+            for c in file.text[from..to].chars() {
+                // A stand-in of the same length keeps the marks in place.
+                if is_unprintable(c) && c != '\t' {
+                    source.extend(std::iter::repeat_n('?', c.len_utf8()))
+                } else {
+                    source.push(c)
+                }
+            }
+            copied = to;
+            to
+        };
+        let mut end = if by_line.contains_key(&line) {
+            whole.start
+        } else {
+            copy(&mut source, whole.start, whole.start + 2 * CONTEXT)
+        };
+        for mark in by_line.remove(&line).unwrap_or_default() {
+            end = copy(&mut source, mark.span.start.saturating_sub(CONTEXT), mark.span.end + CONTEXT);
+            let place = |offset: usize| source.len().saturating_sub(end - offset.min(end));
+            let kind = if mark.label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
+            annotations.push(kind.span(place(mark.span.start)..place(mark.span.end)).label(mark.label));
+        }
+        source.push_str(if end < whole.end { "...\n" } else { "\n" });
+    }
+    Snippet::source(source).line_start(first).annotations(annotations)
+}
