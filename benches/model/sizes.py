@@ -5,6 +5,7 @@ The drugs are invented, so that no model can answer from memory.
 """
 
 import argparse
+import math
 import random
 from collections.abc import Iterator
 from statistics import median
@@ -18,6 +19,15 @@ ENZYMES = ["CYP1A2", "CYP2B6", "CYP2C9", "CYP2D6", "CYP3A4"]
 TABLES = 15
 PAIRS = 4
 END_TOKEN = 2
+# Model-written, in the manner of a discharge note.
+NOTE = (
+    "The patient is a 74-year-old woman who was admitted with shortness of breath and swelling of both ankles. "
+    "Her home medications were reviewed with her daughter and reconciled against the pharmacy record. "
+    "She reports no known drug allergies. Renal function was stable throughout the admission, and her "
+    "electrolytes were within normal limits on the day of discharge. She was counseled on the signs of bleeding "
+    "and advised to avoid over-the-counter products without first speaking to a pharmacist. "
+    "Plan: repeat the basic metabolic panel in one week, and follow up with cardiology as an outpatient."
+)
 
 
 def questions(seed: int) -> Iterator[tuple[str, str, str]]:
@@ -31,6 +41,7 @@ def questions(seed: int) -> Iterator[tuple[str, str, str]]:
     chance.shuffle(facts)
     table = "Facts:\n" + "".join(facts) + "\nAccording to these facts, "
     for inhibitor, enzyme, substrate in triples:
+        yield "Repeats a fact", f"{table}{substrate} is metabolized by", enzyme
         yield "Finds the enzyme", f"{table}the enzyme that clears {substrate} is", enzyme
         yield "Finds the drug", f"{table}{enzyme} is blocked by the drug named", inhibitor
 
@@ -43,6 +54,12 @@ def accuracy(model: engine.Engine, tokenizer: Tokenizer) -> dict[str, str]:
             [answer] = model.run({"prompt": tokenizer.encode(prompt).ids, "max_tokens": limit})
             marks.setdefault(kind, []).append(expected.lower() in answer.text.lower())
     return {kind: f"{sum(right)} of {len(right)}" for kind, right in marks.items()}
+
+
+def perplexity(model: engine.Engine, tokenizer: Tokenizer) -> float:
+    first, *rest = tokenizer.encode(NOTE).ids
+    [answer] = model.run({"prompt": [first], "forced": rest, "max_tokens": len(rest)})
+    return math.exp(-answer.log_probability / len(rest))
 
 
 def latency(model: engine.Engine) -> dict[str, str]:
@@ -62,15 +79,16 @@ def latency(model: engine.Engine) -> dict[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", default=["135m", "360m"])
-    parser.add_argument("--only", choices=["latency", "accuracy"])
+    parser.add_argument("--only", choices=["latency", "quality"])
     arguments = parser.parse_args()
     for name in arguments.models:
         folder = engine.pull(name)
         with engine.load(folder, "int8") as model:
-            if arguments.only != "accuracy":
+            if arguments.only != "quality":
                 print(folder.name, latency(model), flush=True)
             if arguments.only != "latency":
-                print(folder.name, accuracy(model, Tokenizer.from_file(str(folder / "tokenizer.json"))), flush=True)
+                tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+                print(folder.name, accuracy(model, tokenizer), f"perplexity {perplexity(model, tokenizer):.1f}")
 
 
 if __name__ == "__main__":
