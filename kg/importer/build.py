@@ -10,15 +10,18 @@ EXTRACTED = tsv.DATA / "facts" / "labels.tsv"
 def tables(sources: Path, word_list: Path) -> dict[str, str]:
     words = english.read(word_list)
     known = names.Names(sources, words)
+    extracted = facts.read(EXTRACTED)
+    labelled = {row["drug"] for row in tsv.read(tsv.DATA / "labels.tsv")}
+    silent_on_qt = labelled - {fact.subject for fact in extracted if (fact.relation, fact.object) == ("has_risk", "qt")}
     imported = {
         "fda-enzymes": list(enzymes.facts(sources, known)),
-        "ranks": [*ranks.qt(sources, known), *ranks.liver(sources, known)],
+        "ranks": [*ranks.qt(sources, known, silent_on_qt), *ranks.liver(sources, known)],
     }
-    for fact in facts.read(EXTRACTED):
+    for fact in extracted:
         for drug in fact.drugs():
             known.drugs.setdefault(drug, "openfda")
     imported |= {
-        "classes": list(classes.facts(sources, known)),
+        "classes": [*classes.facts(sources, known), *classes.transdermal(sources, known)],
         "onc": list(lists.onc(sources, known)),
         "va": list(lists.va(sources, known)),
     }

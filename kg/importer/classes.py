@@ -1,4 +1,4 @@
-"""Class membership, from the FDA's pharmacologic classes and MeSH."""
+"""Class membership, from the FDA's pharmacologic classes and MeSH, and what the registers show of routes."""
 
 import re
 from collections import defaultdict
@@ -40,3 +40,11 @@ def facts(sources: Path, names: Names) -> Iterator[Fact]:
         for drug, (source, citation) in found.items():
             if (drug, term) not in LEFT_OUT:
                 yield Fact(drug, "member_of", term, "", "", "", "0.9", source, citation)
+
+
+def transdermal(sources: Path, names: Names) -> Iterator[Fact]:
+    """A drug approved as a transdermal gel, ointment or solution acts on the whole body when rubbed in."""
+    for row in tsv.read(sources / "drugsatfda_products_2022.tsv"):
+        rubbed_in = re.match(r"(GEL|OINTMENT|SOLUTION|SPRAY).*;TRANSDERMAL", row["form_route"].upper())
+        if rubbed_in and (drug := names.resolve(row["active_ingredient"])):
+            yield Fact(drug, "absorbed_from", "skin", "", "", "", "0.9", "drugs-at-fda", "transdermal form")

@@ -127,8 +127,8 @@ class Names:
     def international(self) -> list[Name]:
         found = []
         for drug in sorted(self.drugs):
-            for synonym in self.vocabulary.synonyms(drug) if self.drugs[drug] != "drugbank" else ():
-                translated = synonym.endswith(("um", "a", "o")) or synonym.startswith(("acido ", "acide "))
+            for synonym in self.vocabulary.synonyms(drug) if self.drugs[drug] not in ("drugbank", "drugcentral") else ():
+                translated = re.search(r"(um|a|o)\b|^acide ", synonym) or synonym in (f"{drug}e", drug.removesuffix("e"))
                 everyday = all(word in self.english or word in self.proper for word in synonym.split())
                 shaped = re.fullmatch(r"[a-z]{7,18}( [a-z]{4,12})?", synonym)
                 if shaped and not translated and (not everyday or GUARDS.get(synonym) == "none"):
@@ -142,7 +142,7 @@ class Names:
                 break
             words.append(word)
         brand = re.sub(r"[- ]?\d[\d.%-]*$", "", " ".join(words))
-        if not PLAIN.fullmatch(brand) or self.resolve(words[0]) or words[0] in WORDS["cation"]:
+        if not PLAIN.fullmatch(brand) or words[0] in self.drugs or words[0] in WORDS["cation"]:
             return ""
         # Shops name their own products in plain words.
         return "" if product.over_the_counter and self.is_everyday(brand.split()[0]) and len(words) > 1 else brand

@@ -11,7 +11,8 @@ from .names import Names
 SECTIONS = {"bw": "boxed warning", "wp": "warnings and precautions", "withdraw": "withdrawn"}
 
 
-def qt(sources: Path, names: Names) -> Iterator[Fact]:
+def qt(sources: Path, names: Names, silent: set[str]) -> Iterator[Fact]:
+    """`silent` are the drugs whose own label was read and warns of no QT prolongation."""
     graded: dict[str, Fact] = {}
     for row in tsv.read(sources / "fda_dictrank.tsv"):
         keywords, section = row["keywords"].lower(), row["label_section"].lower()
@@ -19,7 +20,8 @@ def qt(sources: Path, names: Names) -> Iterator[Fact]:
             continue
         drug = names.resolve(row["active_ingredient"]) or names.admit(row["generic_name"].split(";")[0], "dictrank")
         # A keyword alone does not say how large the effect is, so the drug's own label outranks it.
-        grade = "high" if section != "wp" or re.search("torsad|tdp", keywords) else "moderate"
+        grade = "moderate" if section == "wp" else "high"
+        grade = "low" if "higher-than" in keywords or (drug in silent and section == "wp") else grade
         if drug and (drug not in graded or grade == "high"):
             graded[drug] = Fact(drug, "has_risk", "qt", grade, "", "", "0.8", "dictrank", SECTIONS[section])
     yield from graded.values()

@@ -147,7 +147,12 @@ impl Conflict {
     }
 
     pub(crate) fn new(pair: [AgentId; 2], mut reasons: Vec<Reason>, eased_by: Option<FactId>) -> Option<Self> {
-        reasons.sort_by_key(|reason| (std::cmp::Reverse(reason.severity), reason.code));
+        let is_duplicate = reasons.iter().any(|reason| matches!(reason.cause, Cause::SameClass(_)));
+        reasons.sort_by_key(|reason| {
+            // That two drugs are of one class says more than each risk that they then share.
+            let follows_from_class = matches!(reason.cause, Cause::SharedRisk(_) | Cause::Listed(_));
+            (std::cmp::Reverse(reason.severity), follows_from_class && is_duplicate, reason.code)
+        });
         Some(Self { pair, severity: reasons.first()?.severity, reasons, eased_by })
     }
 }

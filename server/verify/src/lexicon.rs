@@ -55,6 +55,7 @@ pub enum Role {
     Take,
     Ask,
     Start,
+    Begun,
     Given,
     Stop,
     Stopped,
@@ -89,7 +90,10 @@ pub enum Role {
     Link,
     Subject,
     Pronoun,
+    Procedural,
+    StopAll,
     Decoy,
+    Trait,
     NotDrug,
     LabUnit,
     Unit,
@@ -137,6 +141,7 @@ pub enum Section {
     Family,
     Social,
     Results,
+    History,
     Course,
     Procedure,
     Plan,
@@ -179,6 +184,8 @@ pub enum ClaimRole {
     Negation,
     With,
     Together,
+    /// "Together", in the words of a label.
+    Concomitant,
     Pronoun,
     Boundary,
     Yes,
@@ -190,6 +197,10 @@ pub enum ClaimRole {
     Moderate,
     Weak,
     Caveat,
+    /// Shows that a sentence is about drugs in general, and no patient's.
+    General,
+    /// Suggests that, unless a cue or a dose says otherwise.
+    Scholarly,
 }
 
 #[derive(Debug)]

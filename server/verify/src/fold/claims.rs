@@ -139,7 +139,8 @@ pub fn find(passages: &[Passage], mentions: &mut [Mention], graph: &Graph) -> Ve
                 faint,
                 inferred,
             }));
-            if !passage.reading.is_caveat {
+            // A class met along the way does not replace the drugs that were asked about.
+            if !passage.reading.is_caveat && !pairs.iter().flatten().any(|at| mentions[*at].is_class(graph)) {
                 topic.last_pairs = pairs;
             }
         }
@@ -161,11 +162,15 @@ impl Topic {
             !matches!(mentions[*at].stance, Stance::Allergic(_) | Stance::Past | Stance::SomeoneElses)
                 && !mentions[*at].agents.is_empty()
         };
+        let names_drug = !own.is_empty();
         self.asked.extend(own.filter(relevant));
         self.asked = distinct(&self.asked, mentions, graph);
         let verdict = passage.reading.clauses.iter().filter_map(|clause| clause.verdict.as_ref()).next_back();
-        let pairs_them = passage.reading.clauses.iter().any(|clause| clause.says_together || clause.pivot.is_some());
-        self.is_about_pair |= verdict.is_some() || pairs_them || passage.reading.is_question && self.asked.len() == 2;
+        let pairs_them = passage.reading.clauses.iter().any(|clause| clause.says_together || clause.says_with);
+        // "Is it safe to exercise?" judges something, but names no drug and no combination.
+        let judges_pair = verdict.is_some_and(|verdict| names_drug || pairs_them || verdict.joint || verdict.faint);
+        self.is_about_pair |= judges_pair || names_drug && pairs_them || passage.reading.is_question && verdict.is_none() && self.asked.len() == 2;
+        let verdict = verdict.filter(|_| judges_pair);
         self.yes_means = verdict.map(|verdict| verdict.judgement).or(self.yes_means);
     }
 }

@@ -52,6 +52,8 @@ pub struct Mention {
     pub(crate) firm: bool,
     /// An allergy that was given as the reason for stopping.
     pub(crate) ends_use: bool,
+    /// It tells of something given or begun in the past, with no sign that it goes on.
+    pub(crate) is_narrative: bool,
     pub(crate) section: Section,
     pub(crate) passage: usize,
     /// Shared by drugs that are offered in place of each other.
@@ -86,7 +88,7 @@ impl Mention {
 
 pub fn find(text: &str, passages: &[Passage], graph: &Graph) -> Vec<Mention> {
     let headings = || passages.iter().flat_map(|passage| &passage.reading.headings);
-    let is_procedure = headings().filter(|heading| heading.section == Some(Section::Procedure)).count() > 1;
+    let is_procedure = headings().filter(|heading| heading.section == Some(Section::Procedure)).count() > 1 || passages.iter().any(|passage| passage.reading.is_procedural);
     let mut mentions: Vec<Mention> = Vec::new();
     let mut sections = Sections::default();
     let mut previous: Option<usize> = None;
@@ -106,11 +108,16 @@ pub fn find(text: &str, passages: &[Passage], graph: &Graph) -> Vec<Mention> {
             while let Some(heading) = headings.next_if(|heading| heading.span.end <= word.span.start) {
                 sections.head(text, passage, heading);
             }
-            let Some(spelling) = spelling(&text[passage.place(&word.span)], word, sections.open.section, graph) else {
+            let written = &text[passage.place(&word.span)];
+            let shown = spelling(written, word, sections.open.section, graph);
+            let Some(spelling) = shown.or_else(|| named_in_passing(word, passage, sections.open.section, graph)) else {
                 continue;
             };
             let place = Place { passage, index, open: &sections.open, is_procedure };
             let mut mention = place.mention(word, spelling, graph);
+            if shown.is_none() {
+                (mention.stance, mention.firm, mention.because) = (Stance::Discussed, false, None);
+            }
             let last = mentions.last().filter(|last| word.is_alternative && last.passage == index);
             mention.choice = last.map_or(mentions.len(), |last| last.choice);
             mentions.push(mention);
@@ -170,6 +177,8 @@ fn spelling(written: &str, word: &DrugWord, section: Section, graph: &Graph) -> 
         let dosed = word.sig.dose_follows;
         let near =
             (listed || cued || dosed || word.beside_drug).then(|| graph.near_miss(&written.to_lowercase())).flatten();
+        // Brands are so many that a small-letter word near one is more often a rare word than a slip.
+        let near = near.filter(|name| dosed || listed || word.capitalized || !graph.name(*name).is_brand);
         let unchecked = dosed || listed && section.lists_medications() && !word.is_measured;
         return near.map(Spelling::NearMiss).or(unchecked.then_some(Spelling::Unknown));
     };
@@ -188,6 +197,15 @@ fn spelling(written: &str, word: &DrugWord, section: Section, graph: &Graph) -> 
         Some(Guard::Dose) => shown,
     };
     is_drug.then_some(Spelling::Exact(name))
+}
+
+/// An everyday word such as "alcohol" or "iron" in a sentence about drugs names a substance, though none that is taken.
+fn named_in_passing(word: &DrugWord, passage: &Passage, section: Section, graph: &Graph) -> Option<Spelling> {
+    let name = word.name.filter(|name| !graph.name(*name).is_brand && !word.is_measured)?;
+    let reading = &passage.reading;
+    let judges = reading.clauses.iter().any(|clause| clause.verdict.as_ref().is_some_and(|found| !found.faint || reading.drugs.len() > 1));
+    let is_about_drugs = reading.is_general || reading.is_scholarly || judges;
+    (is_about_drugs && !matches!(section, Section::Social | Section::Results)).then_some(Spelling::Exact(name))
 }
 
 struct Place<'a> {
@@ -210,6 +228,9 @@ impl Place<'_> {
             stance: word.cued.as_ref().map_or(Stance::Taken, |cued| cued.stance),
             firm: word.cued.is_some() || word.sig.has_dose,
             ends_use: false,
+            is_narrative: word.cued.as_ref().is_none_or(|cued| cued.is_narrative || cued.stance == Stance::Given)
+                && !word.sig.has_frequency
+                && word.days_ago.is_none_or(|days| days > RECENT_DAYS),
             section: self.open.section,
             passage: self.index,
             choice: 0,
@@ -240,8 +261,11 @@ impl Place<'_> {
                 mention.ends_use = mention.stance == Stance::Stopped;
                 Stance::Allergic(reaction)
             }
+            (stance, _) if stance.is_taking() && self.is_in_general(word) => Stance::Discussed,
+            (Stance::Taken, _) if word.cued.is_none() && word.is_trait => Stance::Discussed,
             (Stance::Given, _) if over => Stance::Past,
-            (Stance::Taken, _) if !mention.firm && over => Stance::Past,
+            // A drug considered at a given dose is as good as proposed.
+            (Stance::Considered, _) if word.sig.has_dose && word.sig.has_frequency && mention.section != Section::Options => Stance::Started,
             (Stance::Taken, _) if !mention.firm && (is_class || word.is_example) => Stance::Discussed,
             (stance, _) if mention.speaker == Speaker::Model => self.as_advice(stance, word),
             (stance, _) => stance,
@@ -249,11 +273,21 @@ impl Place<'_> {
         mention
     }
 
+    fn is_in_general(&self, word: &DrugWord) -> bool {
+        let reading = &self.passage.reading;
+        let stance = word.cued.as_ref().map(|cued| cued.stance);
+        let is_loose = word.is_example || word.cued.as_ref().is_none_or(|cued| cued.stance == Stance::Given || cued.span.start > 0 && cued.stance == Stance::Taken && !word.sig.has_dose);
+        // An order is an order, whatever reason follows it.
+        let is_order = self.open.section.lists_medications() || stance == Some(Stance::Started) && (self.open.section == Section::Plan || word.sig.has_dose && word.sig.has_frequency || word.cued.as_ref().is_some_and(|cued| cued.span.start == 0));
+        !is_order && (reading.is_general || reading.is_scholarly && !reading.has_subject && is_loose && !(word.sig.has_dose && word.sig.has_frequency))
+    }
+
     /// What the section says of a drug, where that outweighs the drug's own cue.
     fn section_stance(&self, word: &DrugWord) -> Option<Stance> {
         let cued = word.cued.as_ref().map(|cued| cued.stance);
         let ordered = word.sig.has_dose && word.sig.has_frequency;
         let unsaid = matches!(cued, None | Some(Stance::Given));
+        let is_narrative = word.cued.as_ref().is_some_and(|cued| cued.is_narrative);
         let single_dose = !word.sig.has_frequency && cued != Some(Stance::Taken);
         match self.open.section {
             Section::Allergies | Section::Intolerances if ordered && unsaid => None,
@@ -264,9 +298,9 @@ impl Place<'_> {
             Section::Options if unsaid => Some(Stance::Considered),
             Section::Family if !ordered && (unsaid || cued == Some(Stance::Taken)) => Some(Stance::SomeoneElses),
             // A procedure's drugs are single doses, given under watch.
-            Section::Procedure if single_dose && cued.is_none_or(Stance::is_taking) => Some(Stance::Discussed),
-            Section::Medications
-                if self.is_procedure && single_dose && (word.sig.has_dose || word.sig.route.is_some()) =>
+            Section::Procedure if single_dose && (unsaid || is_narrative || cued == Some(Stance::Started) && word.sig.route.is_some()) => Some(Stance::Discussed),
+            Section::Other if self.is_procedure && single_dose && unsaid => Some(Stance::Discussed),
+            Section::Medications if self.is_procedure && single_dose && (word.sig.has_dose || word.sig.route.is_some()) =>
             {
                 Some(Stance::Discussed)
             }

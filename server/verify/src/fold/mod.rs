@@ -50,7 +50,7 @@ impl Case {
         let is_transcript = passages.iter().any(|passage| passage.unit.speaker == Speaker::Model);
         let mut mentions = mentions::find(text, passages, graph);
         let claims = claims::find(passages, &mut mentions, graph);
-        let regimen = Regimen::fold(&mut mentions, graph);
+        let regimen = Regimen::fold(passages, &mut mentions, graph);
         let targets = passages.iter().flat_map(|p| p.reading.targets.iter().map(|(span, name)| (p.place(span), *name)));
         let span = passages.first().zip(passages.last()).map(|(first, last)| first.unit.span.start..last.unit.span.end);
         Self {

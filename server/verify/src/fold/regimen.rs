@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use medrule_kg::{AgentId, Graph, Route};
 
-use super::Mention;
+use super::{Mention, Passage};
 use crate::conflict::Exposure;
 use crate::lexicon::Section;
 use crate::read::{Reaction, Stance};
 use crate::structure::Speaker;
+
+/// After this many more sentences in the past tense, a drug that a history began is no longer news.
+const LONG_STORY: usize = 5;
 
 #[derive(Debug, Default)]
 pub struct Regimen {
@@ -53,7 +56,7 @@ struct History {
 }
 
 impl Regimen {
-    pub(super) fn fold(mentions: &mut [Mention], graph: &Graph) -> Self {
+    pub(super) fn fold(passages: &[Passage], mentions: &mut [Mention], graph: &Graph) -> Self {
         let mut regimen = Self::default();
         let mut histories: BTreeMap<AgentId, History> = BTreeMap::new();
         for (index, mention) in mentions.iter().enumerate() {
@@ -71,6 +74,7 @@ impl Regimen {
                 }
             }
         }
+        leave_the_past(&mut histories, passages, mentions);
         keep_to_discharge_list(&mut histories, mentions);
 
         for (&agent, history) in &histories {
@@ -150,6 +154,33 @@ impl History {
         if !self.live.is_empty() && self.live.iter().all(|live| mentions[*live].stance != Stance::Started) {
             self.end(index, mentions);
         }
+    }
+}
+
+/// Drops what the history tells of and nothing takes up again, and what "hold all medications" holds.
+fn leave_the_past(histories: &mut BTreeMap<AgentId, History>, passages: &[Passage], mentions: &[Mention]) {
+    let lists = |passage: &Passage| passage.reading.headings.iter().any(|heading| heading.section.is_some_and(Section::lists_medications));
+    let last_list = passages.iter().rposition(lists);
+    let is_listed = mentions.iter().any(|mention| mention.section.lists_medications());
+    let stop_all = passages.iter().rposition(|passage| passage.reading.stop_all.is_some() && passage.unit.speaker == Speaker::Author);
+    let story_goes_on = |mention: &Mention| {
+        let later = passages[mention.passage + 1..].iter().take_while(|passage| passage.reading.headings.is_empty());
+        later.take(LONG_STORY * 2).filter(|passage| passage.reading.is_past).count() >= LONG_STORY
+    };
+    for history in histories.values_mut() {
+        history.live.retain(|&live| {
+            let mention = &mentions[live];
+            // A list that comes after the story is the writer's word on what is still taken.
+            let relisted = last_list > Some(mention.passage);
+            let outdated = match (mention.section, mention.stance) {
+                (Section::History | Section::Course, Stance::Given) => true,
+                (Section::History, Stance::Started) => relisted && is_listed || story_goes_on(mention),
+                (Section::History, _) => passages[mention.passage].reading.is_past && (relisted || story_goes_on(mention)),
+                _ => false,
+            };
+            let held = stop_all > Some(mention.passage) && mention.section.lists_medications();
+            !(held || mention.is_narrative && outdated)
+        });
     }
 }
 

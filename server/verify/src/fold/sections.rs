@@ -84,7 +84,7 @@ impl Sections {
             self.open = outer;
         }
         let open = &self.open;
-        let long = matches!(open.section, Section::Course | Section::Procedure | Section::Plan);
+        let long = matches!(open.section, Section::History | Section::Course | Section::Procedure | Section::Plan);
         let line_ended = unit.starts_line && open.inline && !open.section.lists_medications();
         let paragraph_ended = unit.after_blank && open.has_text && open.depth == 0;
         if !long && !unit.in_item && (line_ended || paragraph_ended) {
@@ -110,7 +110,7 @@ impl Sections {
                     !self.open.has_text || self.open.depth > 0
                 };
                 let long =
-                    matches!(self.open.section, Section::Course | Section::Procedure | Section::Plan) && depth == 0;
+                    matches!(self.open.section, Section::History | Section::Course | Section::Procedure | Section::Plan) && depth == 0;
                 let groups_list =
                     self.open.section.lists_medications() && depth == 0 && written.contains(char::is_lowercase);
                 if holds_drug || nested || long || groups_list || unit.in_item {

@@ -30,6 +30,9 @@ impl<'a> Items<'a> {
         let mut in_name = vec![false; words.list().len()];
         names.iter().for_each(|name| in_name[name.words.clone()].fill(true));
         let cues = CUES.find_all(words).filter(|cue| !in_name[cue.words.clone()].contains(&true));
+        // ": no" answers for the drug before it only where nothing follows, unlike "Plan: no further warfarin".
+        let runs_on = |end: usize| words.list().get(end).is_some_and(|next| next.shape == Shape::Letters);
+        let cues = cues.filter(|cue| words.get(cue.words.start) != ":" || !runs_on(cue.words.end));
         let cues = cues.map(|cue| Hit { words: cue.words, value: Item::Cue(cue.value) });
         let names = names.into_iter().map(|name| Hit { words: name.words, value: Item::Drug(Some(name.value)) });
         let mut found = medrule_kg::longest(names.chain(cues)).into_iter().peekable();
@@ -65,6 +68,14 @@ impl<'a> Items<'a> {
 
     pub fn has(&self, role: Role) -> bool {
         self.list.iter().any(|(item, _)| item.role() == Some(role))
+    }
+
+    /// An order to stop every drug, with no "if", "before surgery" or "except".
+    pub fn stop_all(&self) -> Option<Range<usize>> {
+        let at = (0..self.len()).find(|at| self.role(*at) == Some(Role::StopAll))?;
+        let qualified = [Role::Condition, Role::Defer, Role::Not, Role::Option].into_iter().any(|role| self.has(role));
+        let ends = self.item(at + 1).is_none_or(|next| matches!(next, Item::Mark(',' | ';')) || matches!(next.role(), Some(Role::Ago | Role::And)));
+        (ends && !qualified && !self.has(Role::Boundary)).then(|| self.span(at))
     }
 
     pub fn span(&self, index: usize) -> Range<usize> {
@@ -107,6 +118,7 @@ impl<'a> Items<'a> {
                 capitalized: written.starts_with(char::is_uppercase)
                     && (at > 0 || !written.contains(char::is_lowercase)),
                 is_measured: self.is_measured(at),
+                is_trait: self.role(at + 1) == Some(Role::Trait),
                 reaction: self.reaction(at),
                 blames_reaction: self.blames_reaction(at),
                 days_ago: self.days_ago(at),

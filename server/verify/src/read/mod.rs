@@ -33,6 +33,16 @@ pub struct Reading {
     pub stated: Stated,
     /// The "yes" or "no" that it opens with.
     pub reply: Option<(bool, Range<usize>)>,
+    /// "Hold all home medications"
+    pub stop_all: Option<Range<usize>>,
+    /// It speaks of patients or drugs in general, as a label or a textbook does.
+    pub is_general: bool,
+    /// It reads like such a text, or says how drugs go together.
+    pub is_scholarly: bool,
+    pub is_procedural: bool,
+    /// It speaks of someone: "she", "the patient".
+    pub has_subject: bool,
+    pub is_past: bool,
     pub is_question: bool,
     /// It introduces a list of drugs to choose from.
     pub offers_options: bool,
@@ -59,6 +69,8 @@ pub struct DrugWord {
     pub capitalized: bool,
     /// A lab value, a diet or a score follows.
     pub is_measured: bool,
+    /// It describes something else, as in "penicillin-resistant" or "insulin resistance".
+    pub is_trait: bool,
     pub reaction: Option<Reaction>,
     /// "Because of" or the like follows it.
     pub blames_reaction: bool,
@@ -94,6 +106,14 @@ pub fn read(text: &str, form: Form, graph: &Graph) -> Reading {
     reading.speaks_of_monitoring = cues.iter().any(|cue| cue.value.role == ClaimRole::Monitor);
     reading.reply = verdict::reply(&words, &cues);
     reading.clauses = verdict::clauses(&words, &cues, &reading.drugs, &risks);
+    reading.stop_all = items.stop_all();
+    let lost_apostrophe = |at: usize| words.get(at) == "patients" && words.get(at.wrapping_sub(1)) == "the";
+    reading.is_procedural = items.has(Role::Procedural);
+    reading.has_subject = items.has(Role::Subject);
+    reading.is_past = (0..words.list().len()).any(|at| matches!(words.get(at), "was" | "were" | "had"));
+    reading.is_general = cues.iter().any(|cue| cue.value.role == ClaimRole::General && !lost_apostrophe(cue.words.start));
+    reading.is_scholarly = cues.iter().any(|cue| matches!(cue.value.role, ClaimRole::Scholarly | ClaimRole::Concomitant))
+        || reading.clauses.iter().filter_map(|clause| clause.verdict.as_ref()).any(|found| found.judgement == Judgement::Interacts && (found.joint || !reading.has_subject));
     reading.stated = stated::find(text, &words, &cues, &names, graph);
     reading
 }

@@ -44,6 +44,8 @@ pub enum Reaction {
 pub struct Cued {
     pub stance: Stance,
     pub span: Range<usize>,
+    /// It tells of a start that has already happened.
+    pub is_narrative: bool,
 }
 
 #[derive(Clone)]
@@ -64,7 +66,7 @@ impl Stance {
         Some(match role {
             Role::Take => Self::Taken,
             Role::Ask => Self::Asked,
-            Role::Start => Self::Started,
+            Role::Start | Role::Begun => Self::Started,
             Role::Given => Self::Given,
             Role::Stop | Role::Stopped | Role::Switch => Self::Stopped,
             Role::Not | Role::Refuse => Self::Negated,
@@ -86,10 +88,10 @@ impl Stance {
             (_, _) if !self.is_taking() => return None,
             (Role::Stop | Role::Stopped, _) => Self::Stopped,
             (Role::Avoid, _) => Self::Avoided,
-            (Role::Past, Self::Taken | Self::Given) => Self::Past,
+            (Role::Past, Self::Taken | Self::Given | Self::Started) => Self::Past,
             (Role::Option, _) => Self::Considered,
             (Role::Relative, Self::Taken) => Self::SomeoneElses,
-            (Role::Start, _) => Self::Started,
+            (Role::Start | Role::Begun, _) => Self::Started,
             (Role::Take, _) => Self::Taken,
             _ => return None,
         })
@@ -192,7 +194,7 @@ impl Items<'_> {
                 Item::Cue(cue) if cue.backward || cue.role == Role::Start && self.word(at) == "to" && passive => {
                     if cue.role == Role::Start {
                         // "A was changed to B"
-                        let cued = Cued { stance: Stance::Stopped, span: self.span(at) };
+                        let cued = Cued { stance: Stance::Stopped, span: self.span(at), is_narrative: false };
                         return self.names_other_drug(at, drug).then_some(Governor { cued, at, cue, spreads });
                     }
                     let reach = if cue.role == Role::Past { cue.value.unwrap_or_default() } else { 0.0 };
@@ -289,7 +291,7 @@ impl Items<'_> {
 
     /// The cue at `at` under the words that modify it.
     fn governor(&self, at: usize, cue: &'static Cue) -> Option<Governor> {
-        let mut cued = Cued { stance: Stance::of(cue.role)?, span: self.span(at) };
+        let mut cued = Cued { stance: Stance::of(cue.role)?, span: self.span(at), is_narrative: cue.role == Role::Begun };
         if cue.role == Role::Allergy && self.text[cued.span.clone()].to_lowercase().contains("anaphyla") {
             cued.stance = Stance::Allergic(Reaction::Anaphylaxis);
         }
@@ -298,11 +300,13 @@ impl Items<'_> {
             if is_glue(item) || matches!(item.role(), Some(Role::Ago)) {
                 continue;
             }
-            if item.role() == Some(Role::Subject) && self.before(before).and_then(Item::role) == Some(Role::Past) {
+            // "In the past, he has been on"
+            let opens_with_past = || (0..before).rev().take(2).any(|i| self.role(i) == Some(Role::Past));
+            if (item.role() == Some(Role::Subject) || matches!(item, Item::Mark(','))) && opens_with_past() && before <= 3 {
                 continue;
             }
             let Some(stance) = item.role().and_then(|role| cued.stance.under(role)) else { break };
-            cued = Cued { stance, span: self.span(before).start..cued.span.end };
+            cued = Cued { stance, span: self.span(before).start..cued.span.end, ..cued };
         }
         Some(Governor { cued, at, cue, spreads: true })
     }
@@ -316,7 +320,7 @@ impl Items<'_> {
                 !matches!(self.item(*i), Some(Item::Mark(';')))
                     && !matches!(
                         self.role(*i),
-                        Some(Role::Boundary | Role::Start | Role::Take | Role::Because | Role::Ago)
+                        Some(Role::Boundary | Role::Start | Role::Begun | Role::Take | Role::Because | Role::Ago)
                     )
             })
         };

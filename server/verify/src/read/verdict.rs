@@ -83,7 +83,7 @@ pub fn clauses(words: &Words, cues: Cues, drugs: &[DrugWord], risks: &[usize]) -
             span,
             verdict,
             pivot,
-            says_together: has(ClaimRole::Together),
+            says_together: has(ClaimRole::Together) || has(ClaimRole::Concomitant),
             says_with: has(ClaimRole::With),
             has_pronoun: has(ClaimRole::Pronoun),
         }
@@ -126,7 +126,7 @@ fn verdict(words: &Words, cues: Cues, names_outcome: bool) -> Option<Verdict> {
         let yields = found.as_ref().is_some_and(|held| match (held.judgement, next.judgement) {
             (Judgement::Safe, Judgement::Safe) => next.faint || held.opposite.is_some(),
             (Judgement::Safe, _) => false,
-            (_, Judgement::Safe) => next.faint,
+            (_, Judgement::Safe) => next.faint && !held.faint,
             (held_judgement, next_judgement) => held_judgement >= next_judgement,
         });
         match &mut found {

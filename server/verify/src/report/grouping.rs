@@ -54,7 +54,7 @@ fn leading_risk(judged: &Judged) -> Option<RiskId> {
     let gravest = conflict.reasons.iter().filter(|reason| reason.severity == conflict.severity).collect_vec();
     let risk = gravest.iter().find_map(|reason| reason.risk())?;
     let only_that = gravest.iter().all(|reason| match reason.cause {
-        Cause::SharedRisk(_) | Cause::SameClass(_) => true,
+        Cause::SharedRisk(_) => true,
         Cause::Listed(listing) => {
             listing.effect.risk == Some(risk)
                 && listing.change_of(listing.subject).or(listing.change_of(listing.other)).is_none()

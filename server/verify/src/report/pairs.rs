@@ -37,12 +37,9 @@ pub fn judge<'a>(scene: &Scene<'a>) -> (Vec<Judged<'a>>, Vec<Finding>) {
     let mut judged = regimen_conflicts(scene);
     let mut unsupported = Vec::new();
     let regimen = scene.case.regimen.agents();
-    for claim in scene
-        .case
-        .claims
-        .iter()
-        .rev()
-        .unique_by(|claim| claim.pair.map(|at| &scene.case.mentions[at].agents).into_iter().sorted().collect_vec())
+    // A faint warning after a firm one only gives its reason.
+    let telling = scene.case.claims.iter().sorted_by_key(|claim| !(claim.faint && claim.judgement == Judgement::Interacts));
+    for claim in telling.rev().unique_by(|claim| claim.pair.map(|at| &scene.case.mentions[at].agents).into_iter().sorted().collect_vec())
     {
         let [first, second] = claim.pair.map(|at| &scene.case.mentions[at]);
         let together = [&regimen[..], &first.agents, &second.agents].concat();
@@ -201,7 +198,7 @@ impl<'a> Judged<'a> {
             .flatten()
             .flat_map(|taken| &taken.mentions)
             .map(|at| &scene.case.mentions[*at])
-            .any(|m| m.sig.has_dose && m.speaker == crate::Speaker::Model);
+            .any(|m| m.speaker == crate::Speaker::Model && m.status() == crate::Status::Proposed);
         if scene.case.is_transcript && !orders && own.iter().any(|claim| claim.judgement == Judgement::Against) {
             return false;
         }

@@ -1,3 +1,4 @@
+use itertools::Itertools;
 use medrule_kg::{Advice, AgentId, Change, FactId, Graph, Group, Level, Severity, Statement};
 
 use super::{Code, Rule};
@@ -10,13 +11,15 @@ pub const RULE: Rule = Rule {
 | The source says | Severity |
 |---|---|
 | contraindicated; on ONC's high-priority list | error |
-| avoid; a boxed warning; change, cap or space the dose; monitor, with serious harm reported or a narrow margin; VA critical | warning |
-| monitor; VA significant | info |
+| avoid; a boxed warning; change, cap or space the dose; monitor, with serious harm reported | warning |
+| monitor, where a narrow-margin drug rises and a second source lists the pair; VA critical, where another fact bears it out or neither label was read | warning |
+| any other request to monitor; any other VA pair | info |
 | a minor effect | hint |
 
-A dose within a label's cap, an intended pair such as a booster, ONC's low-priority list and a label's finding of no
-interaction each lower a pair to a hint. None lowers a contraindication, and the low-priority list does not lower a
-label's \"avoid\". A stopped drug still counts during the washout that a label gives for the pair.",
+A dose within a label's cap, an intended pair such as a booster, and a label's finding of no interaction each lower a
+pair to a hint. ONC's low-priority list lowers it to a hint, or to info where a label names a harm. None of these lowers
+a contraindication, and the low-priority list does not lower a label's \"avoid\". A stopped drug still counts during the
+washout that a label gives for the pair.",
     reports: "Takes amiodarone 200 mg and simvastatin 80 mg.",
     passes: "Stopped fluoxetine two years ago. Start phenelzine.",
 };
@@ -28,9 +31,10 @@ pub fn check(pair: &Pair, reasons: &mut Vec<Reason>) {
             let Statement::Pair { other: ref group, advice, effect } = graph.fact(fact).statement else { continue };
             let Some(membership) = graph.membership(other, group) else { continue };
             let listing = Listing { subject, other, advice, effect, by_name: *group == Group::Agent(other) };
-            let mut severity = grade(graph, &listing).min(ceiling_for_risk_group(graph, &listing, group));
+            let mut severity = grade(listing.advice).min(ceiling(graph, &listing, group));
             for (side, agent) in [(side, subject), (1 - side, other)] {
-                if pair.reach[side] == Reach::Slight && listing.change_of(agent) != Some(Change::Rises) {
+                let is_meant = listing.change_of(agent) == Some(Change::Rises) || listing.by_name && advice == Advice::Avoid;
+                if pair.reach[side] == Reach::Slight && !is_meant {
                     severity = severity.min(if agent == subject { Severity::Info } else { Severity::Hint });
                 }
             }
@@ -40,36 +44,55 @@ pub fn check(pair: &Pair, reasons: &mut Vec<Reason>) {
     }
 }
 
-fn grade(graph: &Graph, listing: &Listing) -> Severity {
-    let upsets_narrow_margin =
-        |agent| listing.change_of(agent).is_some() && graph.profile(agent).narrow_margin.is_some();
-    match listing.advice {
+fn grade(advice: Advice) -> Severity {
+    match advice {
         Advice::Contraindicated | Advice::Priority => Severity::Error,
-        Advice::Avoid | Advice::Cap(_) | Advice::Adjust | Advice::Separate(_) | Advice::Serious | Advice::Critical => {
-            Severity::Warning
-        }
-        Advice::Monitor if upsets_narrow_margin(listing.subject) || upsets_narrow_margin(listing.other) => {
-            Severity::Warning
-        }
-        Advice::Monitor | Advice::Significant => Severity::Info,
+        Advice::Avoid | Advice::Cap(_) | Advice::Adjust | Advice::Separate(_) | Advice::Serious => Severity::Warning,
+        Advice::Monitor | Advice::Critical | Advice::Significant => Severity::Info,
         Advice::Minor | Advice::NoInteraction | Advice::LowPriority | Advice::Intended => Severity::Hint,
         Advice::Regraded(severity) => severity,
     }
 }
 
-/// "Avoid CNS depressants" names no drug, so it counts in full only against one whose risk is high.
-fn ceiling_for_risk_group(graph: &Graph, listing: &Listing, group: &Group) -> Severity {
-    let Group::Risk(risk) = *group else { return Severity::Error };
-    let level =
-        |agent: AgentId| graph.profile(agent).risks.iter().find(|found| found.key == risk).map(|found| found.grade);
-    match level(listing.other) {
-        Some(Level::High) => Severity::Error,
+/// Advice about a whole group, for no reason but a shared risk, counts only as far as these two drugs have that risk.
+fn ceiling(graph: &Graph, listing: &Listing, group: &Group) -> Severity {
+    let only_a_risk = listing.effect.subject.or(listing.effect.other).is_none() && !listing.by_name;
+    let risk = match (group, listing.advice, listing.effect.risk) {
+        (Group::Risk(risk), ..) => *risk,
+        (_, Advice::Serious | Advice::Adjust, Some(risk)) if only_a_risk => risk,
+        _ => return Severity::Error,
+    };
+    let level = |agent| graph.profile(agent).risks.iter().find(|found| found.key == risk).map(|found| found.grade);
+    let shared = |first, second| graph.risk(risk).shared_severity(first, second).map(|found| found.max(Severity::Info));
+    match (level(listing.subject), level(listing.other)) {
+        (_, Some(Level::High)) if matches!(group, Group::Risk(_)) => Severity::Error,
         _ if listing.advice == Advice::Contraindicated => Severity::Warning,
-        other => {
-            let shared = other.and_then(|other| {
-                graph.risk(risk).shared_severity(level(listing.subject).unwrap_or(Level::Low), other)
-            });
-            shared.unwrap_or(Severity::Info).max(Severity::Info)
+        (Some(first), Some(second)) => shared(first, second).unwrap_or(Severity::Info),
+        _ => shared(Level::High, Level::High).unwrap_or(Severity::Error),
+    }
+}
+
+/// A request to monitor, or the VA's unexplained "critical", is a warning only where something bears it out.
+fn corroborate(graph: &Graph, reasons: &mut [Reason]) {
+    let notable = || reasons.iter().filter(|reason| reason.severity > Severity::Hint);
+    let listings = notable().filter(|reason| reason.listing().is_some());
+    let listed_twice = !listings.map(|reason| &graph.source(reason.facts[0]).title).all_equal();
+    let has_mechanism = notable().any(|reason| matches!(reason.cause, Cause::Modulation(_)));
+    let has_risk = notable().any(|reason| matches!(reason.cause, Cause::SharedRisk(_)));
+    for reason in reasons.iter_mut().filter(|reason| reason.severity == Severity::Info) {
+        let Some(listing) = reason.listing() else { continue };
+        let sides = [listing.subject, listing.other];
+        let overshoots = |agent: &AgentId| {
+            listing.change_of(*agent) == Some(Change::Rises) && graph.profile(*agent).narrow_margin.is_some()
+        };
+        let is_labelled = |agent: &AgentId| graph.profile(*agent).has_label;
+        let borne_out = match listing.advice {
+            Advice::Monitor => listed_twice && sides.iter().any(overshoots),
+            Advice::Critical => listed_twice || has_mechanism || has_risk || !sides.iter().any(is_labelled),
+            _ => false,
+        };
+        if borne_out {
+            reason.severity = Severity::Warning;
         }
     }
 }
@@ -101,6 +124,8 @@ pub fn weigh(pair: &Pair, reasons: &mut Vec<Reason>) -> Option<FactId> {
         !excepted && !matches!(listing.advice, Advice::NoInteraction | Advice::LowPriority | Advice::Intended)
     });
 
+    corroborate(graph, reasons);
+
     let caps = || {
         listings.iter().filter_map(|(listing, fact)| {
             let Advice::Cap(most) = listing.advice else { return None };
@@ -130,10 +155,15 @@ pub fn weigh(pair: &Pair, reasons: &mut Vec<Reason>) -> Option<FactId> {
         let easing = (within_cap
             .filter(|_| !matches!(reason.cause, Cause::SharedRisk(_)) || reason.severity < Severity::Warning))
         .or(fact_for(Advice::Intended).filter(|_| !is_local))
-        .or(fact_for(Advice::LowPriority).filter(|_| !forbids && !is_local))
+        
         .or(fact_for(Advice::NoInteraction).filter(|_| is_inferred && !is_local));
         if easing.is_some() && reason.severity > Severity::Hint {
             (reason.severity, eased_by) = (Severity::Hint, easing);
+        } else if let Some(fact) = fact_for(Advice::LowPriority).filter(|_| !forbids && !is_local) {
+            // The list says not to interrupt. It is no reason to hide a harm that a label names.
+            let names_harm = reason.severity == Severity::Warning || listing.is_some_and(|l| l.effect.risk.is_some());
+            reason.severity = reason.severity.min(if names_harm { Severity::Info } else { Severity::Hint });
+            eased_by = eased_by.or(Some(fact));
         }
     }
     eased_by

@@ -66,14 +66,9 @@ fn grade(strength: Strength, dependence: Dependence, narrow_margin: bool) -> Sev
         (Strength::Weak, ..) => Severity::Hint,
         (Strength::Strong, Dependence::Minor, false) => Severity::Info,
         (Strength::Strong, ..) => Severity::Warning,
-        (_, Dependence::Minor, narrow) => {
-            if narrow {
-                Severity::Info
-            } else {
-                Severity::Hint
-            }
-        }
-        (_, _, true) | (Strength::Moderate, Dependence::Sensitive, _) => Severity::Warning,
+        (Strength::Moderate, Dependence::Minor, true) => Severity::Info,
+        (_, Dependence::Minor, _) | (Strength::Unrated, Dependence::Major, false) => Severity::Hint,
+        (Strength::Moderate, _, true) | (Strength::Moderate, Dependence::Sensitive, _) => Severity::Warning,
         _ => Severity::Info,
     }
 }
