@@ -3,21 +3,29 @@
 use std::sync::Arc;
 
 use medrule_document::Settings;
-use medrule_grammar::{InputEdit, Point, Tree};
-use medrule_verify::{Analysis, Cache, Finding};
+use medrule_grammar::{InputEdit, Point, Token, Tree};
+use medrule_verify::{Analysis, Cache, Edit, Finding};
 use ropey::Rope;
-use tower_lsp_server::ls_types::{Position, Range, TextDocumentContentChangeEvent, Uri};
+use tower_lsp_server::ls_types::{
+    DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, Position, Range, TextDocumentContentChangeEvent,
+    TextDocumentEdit, TextDocumentItem, TextEdit, Uri, WorkspaceEdit,
+};
 
-use crate::position::Encoding;
+use crate::abilities::Abilities;
+use crate::workspace::path_of;
+
+pub type Span = std::ops::Range<usize>;
 
 pub struct Document {
     pub uri: Uri,
     pub version: i32,
+    pub abilities: Abilities,
     pub settings: Arc<Settings>,
     /// The rope's text as of the analysis.
     pub text: String,
     pub analysis: Analysis,
-    encoding: Encoding,
+    /// The editor or the file's name says that it is a clinical note.
+    is_note: bool,
     rope: Rope,
     tree: Option<Tree>,
     cache: Cache,
@@ -25,20 +33,29 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn new(uri: Uri, version: i32, text: &str, encoding: Encoding, settings: Arc<Settings>) -> Self {
-        let (rope, analysis, cache) = (Rope::from_str(text), Analysis::default(), Cache::default());
+    pub fn new(item: TextDocumentItem, abilities: Abilities, settings: Arc<Settings>) -> Self {
         Self {
-            uri,
-            version,
+            is_note: item.language_id == "clinical-note" || item.uri.path().as_str().ends_with(".note"),
+            uri: item.uri,
+            version: item.version,
+            abilities,
             settings,
             text: String::new(),
-            analysis,
-            encoding,
-            rope,
+            analysis: Analysis::default(),
+            rope: Rope::from_str(&item.text),
             tree: None,
-            cache,
+            cache: Cache::default(),
             is_stale: true,
         }
+    }
+
+    /// True if these are new settings.
+    pub fn adopt(&mut self, settings: Arc<Settings>) -> bool {
+        let are_new = !Arc::ptr_eq(&self.settings, &settings);
+        if are_new {
+            (self.settings, self.cache, self.is_stale) = (settings, Cache::default(), true);
+        }
+        are_new
     }
 
     pub fn edit(&mut self, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
@@ -69,26 +86,56 @@ impl Document {
         }
     }
 
-    /// Brings the analysis up to date with the edits.
+    /// Brings the analysis up to date with the edits. After a panic in here the document is still stale.
     pub fn refresh(&mut self) {
-        if std::mem::take(&mut self.is_stale) {
-            self.text = self.rope.to_string();
-            let tree = medrule_grammar::parse(&self.text, self.tree.as_ref());
+        if !self.is_stale {
+            return;
+        }
+        self.text = self.rope.to_string();
+        if self.is_excluded() {
+            (self.analysis, self.tree) = (Analysis::default(), None);
+        } else {
+            let tree = medrule_grammar::parse(&self.text, self.tree.take().as_ref());
             self.analysis = self.settings.verifier().verify_cached(&self.text, &tree, &mut self.cache);
             self.tree = Some(tree);
         }
+        self.is_stale = false;
+    }
+
+    pub fn is_excluded(&self) -> bool {
+        path_of(&self.uri).is_some_and(|path| self.settings.excludes(&path, false))
+    }
+
+    /// Whether to offer more than diagnostics. Most Markdown and plain text is no business of ours.
+    pub fn is_clinical(&self) -> bool {
+        self.is_note || self.analysis.mentions().any(|mention| !mention.agents.is_empty())
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.analysis.findings.iter().filter(|finding| self.settings.shows(finding))
     }
 
-    pub fn offset(&self, position: Position) -> usize {
-        self.encoding.offset(&self.rope, position)
+    pub fn tokens(&self) -> Vec<Token> {
+        self.tree.as_ref().map(medrule_grammar::tokens).unwrap_or_default()
     }
 
-    pub fn range(&self, span: &std::ops::Range<usize>) -> Range {
-        self.encoding.range(&self.rope, span)
+    pub fn offset(&self, position: Position) -> usize {
+        self.abilities.encoding.offset(&self.rope, position)
+    }
+
+    pub fn range(&self, span: &Span) -> Range {
+        self.abilities.encoding.range(&self.rope, span)
+    }
+
+    /// Names this version where the client can check it, so that it never applies the edits to a later text.
+    pub fn workspace_edit(&self, edits: &[Edit]) -> WorkspaceEdit {
+        let edits = edits.iter().map(|edit| TextEdit::new(self.range(&edit.span), edit.text.clone()));
+        if !self.abilities.versioned_edits {
+            return WorkspaceEdit::new([(self.uri.clone(), edits.collect())].into());
+        }
+        let text_document = OptionalVersionedTextDocumentIdentifier::new(self.uri.clone(), self.version);
+        let edit = TextDocumentEdit { text_document, edits: edits.map(OneOf::Left).collect() };
+        WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(vec![edit])), ..WorkspaceEdit::default() }
     }
 
     fn point(&self, offset: usize) -> Point {

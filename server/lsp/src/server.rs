@@ -1,154 +1,145 @@
 //! The protocol's messages.
 //!
-//! Handlers interleave at every `await`, so each changes the state before its first one.
+//! Handlers interleave at every `await`, so each changes the session before its first one. None waits on the client:
+//! after `exit` the client answers nothing, and the server would never end.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use medrule_document::{Settings, SettingsError, SettingsStore};
-use tower_lsp_server::jsonrpc::Result;
+use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
+use crate::abilities::Abilities;
 use crate::document::Document;
-use crate::position::Encoding;
-use crate::{actions, diagnostics, hover};
+use crate::features::{actions, hints, hover, outline, regimen, suppress, tokens};
+use crate::publisher;
+use crate::session::Shared;
+use crate::workspace::path_of;
 
 pub struct Backend {
     client: Client,
-    state: Mutex<State>,
-    /// Held from reading a document's diagnostics until they are sent, so that older ones never follow newer.
-    publishing: tokio::sync::Mutex<()>,
-    shut_down: Arc<AtomicBool>,
-}
-
-#[derive(Default)]
-struct State {
-    encoding: Encoding,
-    /// Where the settings of an unsaved buffer are looked for.
-    root: Option<PathBuf>,
-    settings: SettingsStore,
-    documents: HashMap<Uri, Document>,
-}
-
-fn path_of(uri: &Uri) -> Option<PathBuf> {
-    (uri.scheme().as_str() == "file").then(|| uri.to_file_path()).flatten().map(|path| path.into_owned())
-}
-
-impl State {
-    /// A document's settings, or the defaults and why its own could not be read.
-    fn settings_of(&mut self, uri: &Uri) -> (Option<Arc<Settings>>, Option<SettingsError>) {
-        let path = path_of(uri);
-        match self.settings.for_folder(path.as_deref().and_then(Path::parent).or(self.root.as_deref())) {
-            Ok(settings) => (Some(settings), None),
-            Err(error) => (self.settings.for_folder(None).ok(), Some(error)),
-        }
-    }
+    shared: Arc<Shared>,
 }
 
 impl Backend {
-    pub fn new(client: Client, shut_down: Arc<AtomicBool>) -> Self {
-        Self { client, state: Mutex::default(), publishing: tokio::sync::Mutex::default(), shut_down }
+    pub fn new(client: Client, shared: Arc<Shared>) -> Self {
+        Self { client, shared }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    pub async fn regimen(&self, params: regimen::Params) -> Result<Option<regimen::Regimens>> {
+        Ok(self.shared.read(&params.text_document.uri, regimen::regimens))
     }
+}
 
-    fn with_document<T>(&self, uri: &Uri, read: impl FnOnce(&Document) -> T) -> Option<T> {
-        let mut state = self.state();
-        let document = state.documents.get_mut(uri)?;
-        document.refresh();
-        Some(read(document))
-    }
-
-    /// Publishes the diagnostics of `version`, unless a later edit has come in the meantime.
-    async fn publish(&self, uri: Uri, version: i32) {
-        tokio::task::yield_now().await;
-        let _turn = self.publishing.lock().await;
-        if self.state().documents.get(&uri).is_none_or(|document| document.version != version) {
-            return;
-        }
-        let found = |document: &Document| {
-            document.findings().map(|finding| diagnostics::diagnostic(document, finding)).collect()
-        };
-        if let Some(diagnostics) = self.with_document(&uri, found) {
-            self.client.publish_diagnostics(uri, diagnostics, Some(version)).await;
-        }
+fn capabilities(abilities: Abilities) -> ServerCapabilities {
+    let code_action_kinds = Some(vec![CodeActionKind::QUICKFIX, actions::FIX_ALL]);
+    let full = Some(SemanticTokensFullOptions::Bool(true));
+    let folders =
+        WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+    ServerCapabilities {
+        position_encoding: Some(abilities.encoding.kind()),
+        text_document_sync: Some(TextDocumentSyncKind::INCREMENTAL.into()),
+        hover_provider: Some(true.into()),
+        code_action_provider: Some(CodeActionOptions { code_action_kinds, ..Default::default() }.into()),
+        document_symbol_provider: Some(OneOf::Left(true)),
+        inlay_hint_provider: Some(OneOf::Left(true)),
+        semantic_tokens_provider: Some(
+            SemanticTokensOptions { legend: tokens::legend(), full, ..Default::default() }.into(),
+        ),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: vec![suppress::COMMAND.to_owned()],
+            ..Default::default()
+        }),
+        workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),
+        ..Default::default()
     }
 }
 
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let offered = params.capabilities.general.and_then(|general| general.position_encodings).unwrap_or_default();
-        let mut state = self.state();
-        state.encoding = Encoding::negotiate(&offered);
-        state.root = params.workspace_folders.iter().flatten().find_map(|folder| path_of(&folder.uri));
-        let code_action_kinds = Some(vec![CodeActionKind::QUICKFIX, actions::FIX_ALL]);
+        let mut session = self.shared.session();
+        session.abilities = Abilities::of(&params);
+        #[allow(deprecated, reason = "a client that knows no workspace folders sends only this")]
+        let root = params.root_uri.as_ref().filter(|_| params.workspace_folders.is_none());
+        let folders = params.workspace_folders.iter().flatten().map(|folder| &folder.uri);
+        session.workspace.roots = folders.chain(root).filter_map(path_of).collect();
+        let version = Some(env!("CARGO_PKG_VERSION").to_owned());
         Ok(InitializeResult {
-            capabilities: ServerCapabilities {
-                position_encoding: Some(state.encoding.kind()),
-                text_document_sync: Some(TextDocumentSyncKind::INCREMENTAL.into()),
-                hover_provider: Some(true.into()),
-                code_action_provider: Some(CodeActionOptions { code_action_kinds, ..Default::default() }.into()),
-                ..Default::default()
-            },
-            server_info: Some(ServerInfo {
-                name: "medrule".to_owned(),
-                version: Some(env!("CARGO_PKG_VERSION").to_owned()),
-            }),
+            capabilities: capabilities(session.abilities),
+            server_info: Some(ServerInfo { name: "medrule".to_owned(), version }),
             ..Default::default()
         })
     }
 
+    async fn initialized(&self, _: InitializedParams) {
+        tokio::spawn(publisher::run(self.client.clone(), self.shared.clone()));
+    }
+
     async fn shutdown(&self) -> Result<()> {
-        self.shut_down.store(true, Ordering::Relaxed);
+        self.shared.session().is_shut_down = true;
         Ok(())
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        let TextDocumentItem { uri, version, text, .. } = params.text_document;
-        let error = {
-            let mut state = self.state();
-            let (settings, error) = state.settings_of(&uri);
-            let document =
-                settings.map(|settings| Document::new(uri.clone(), version, &text, state.encoding, settings));
-            state.documents.extend(document.map(|document| (uri.clone(), document)));
-            error
-        };
-        if let Some(error) = error {
-            self.client
-                .show_message(MessageType::ERROR, format!("medrule is using its default settings: {error}"))
-                .await;
-        }
-        self.publish(uri, version).await;
+        let uri = params.text_document.uri.clone();
+        self.shared.change(&uri, |session| {
+            let settings = session.workspace.settings_of(&uri);
+            session.documents.insert(uri.clone(), Document::new(params.text_document, session.abilities, settings));
+        });
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
         let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
-        if let Some(document) = self.state().documents.get_mut(&uri) {
-            document.edit(version, params.content_changes);
-        }
-        self.publish(uri, version).await;
+        self.shared.change(&uri, |session| {
+            if let Some(document) = session.documents.get_mut(&uri) {
+                document.edit(version, params.content_changes);
+            }
+        });
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
         let uri = params.text_document.uri;
-        self.state().documents.remove(&uri);
-        let _turn = self.publishing.lock().await;
-        if !self.state().documents.contains_key(&uri) {
-            self.client.publish_diagnostics(uri, Vec::new(), None).await;
-        }
+        self.shared.change(&uri, |session| drop(session.documents.remove(&uri)));
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let paths = |folders: &[WorkspaceFolder]| folders.iter().filter_map(|folder| path_of(&folder.uri)).collect();
+        let (added, removed): (Vec<_>, Vec<_>) = (paths(&params.event.added), paths(&params.event.removed));
+        let roots = &mut self.shared.session().workspace.roots;
+        roots.retain(|root| !removed.contains(root));
+        roots.extend(added);
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        Ok(self.with_document(&params.text_document.uri, |document| actions::actions(document, &params)))
+        Ok(self.shared.read(&params.text_document.uri, |document| actions::actions(document, &params)))
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
+        let argument = params.arguments.into_iter().next().filter(|_| params.command == suppress::COMMAND);
+        let request: suppress::Request = argument
+            .and_then(|argument| serde_json::from_value(argument).ok())
+            .ok_or_else(|| Error::invalid_params("the only command is medrule.suppress, as a code action gives it"))?;
+        let edit = self.shared.read(&request.uri, |document| suppress::with_reason(document, &request));
+        let edit = edit.unwrap_or(Err("the document is no longer open")).map_err(Error::invalid_params)?;
+        let client = self.client.clone();
+        tokio::spawn(async move { client.apply_edit(edit).await });
+        Ok(None)
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        Ok(self.with_document(&text_document.uri, |document| hover::hover(document, position)).flatten())
+        Ok(self.shared.read(&text_document.uri, |document| hover::hover(document, position)).flatten())
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        Ok(self.shared.read(&params.text_document.uri, outline::outline).map(DocumentSymbolResponse::Nested))
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        Ok(self.shared.read(&params.text_document.uri, tokens::tokens).map(Into::into))
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        Ok(self.shared.read(&params.text_document.uri, |document| hints::hints(document, params.range)))
     }
 }

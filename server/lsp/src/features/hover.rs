@@ -43,11 +43,15 @@ fn about(document: &Document, mention: &Mention) -> String {
 }
 
 fn list(evidence: impl Iterator<Item = Evidence>) -> String {
-    let item = |Evidence { fact, source, url }| match url.as_str() {
-        "" => format!("- {} ({})", escaped(&fact), escaped(&source)),
-        _ => format!("- {} ([{}](<{}>))", escaped(&fact), escaped(&source), url.replace(['<', '>', '\\'], "")),
+    let item = |Evidence { fact, source, url }| match is_web_page(&url) {
+        false => format!("- {} ({})", escaped(&fact), escaped(&source)),
+        true => format!("- {} ([{}](<{}>))", escaped(&fact), escaped(&source), url.replace(['<', '>', '\\'], "")),
     };
     evidence.map(item).collect::<Vec<_>>().join("\n")
+}
+
+pub fn is_web_page(url: &str) -> bool {
+    url.starts_with("https://") || url.starts_with("http://")
 }
 
 /// Text that Markdown shows as it is, on one line.

@@ -3,17 +3,35 @@
 use medrule_kg::Severity;
 use medrule_verify::Finding;
 use tower_lsp_server::ls_types::{
-    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString,
+    CodeDescription, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Range,
 };
 
+use super::hover::is_web_page;
 use crate::document::Document;
+
+pub fn all(document: &Document) -> Vec<Diagnostic> {
+    document.findings().map(|finding| diagnostic(document, finding)).collect()
+}
+
+/// Stands in for the findings after a panic, so that the text does not look clean.
+pub fn failure() -> Diagnostic {
+    unchecked(Range::default(), "medrule failed, and its log has the cause")
+}
+
+fn unchecked(range: Range, cause: &str) -> Diagnostic {
+    let message = format!("Not checked: {cause}");
+    Diagnostic::new(range, Some(DiagnosticSeverity::WARNING), None, Some("medrule".to_owned()), message, None, None)
+}
 
 pub fn diagnostic(document: &Document, finding: &Finding) -> Diagnostic {
     let related = finding.related.iter().map(|other| DiagnosticRelatedInformation {
         location: Location::new(document.uri.clone(), document.range(&other.span)),
         message: other.label.clone(),
     });
+    // An overlay may give any address, and a click on the code should open nothing but a web page.
+    let pages = finding.evidence.iter().map(|evidence| &evidence.url).filter(|url| is_web_page(url));
     Diagnostic {
+        code_description: pages.filter_map(|url| url.parse().ok()).map(|href| CodeDescription { href }).next(),
         range: document.range(&finding.span),
         severity: Some(match finding.severity {
             Severity::Error => DiagnosticSeverity::ERROR,

@@ -2,11 +2,10 @@
 
 use medrule_document::Safety;
 use medrule_verify::Edit;
-use tower_lsp_server::ls_types::{
-    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, TextEdit, WorkspaceEdit,
-};
+use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams};
 
-use crate::diagnostics::diagnostic;
+use super::diagnostics::diagnostic;
+use super::suppress;
 use crate::document::Document;
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.medrule");
@@ -26,8 +25,11 @@ pub fn actions(document: &Document, params: &CodeActionParams) -> Vec<CodeAction
             is_preferred: Some(fix.safe),
             ..action(document, &fix.title, CodeActionKind::QUICKFIX, &fix.edits)
         }));
+        actions.extend(suppress::action(document, finding));
     }
-    if wanted(&FIX_ALL) && document.findings().any(|finding| Safety::Safe.choose(finding).is_some()) {
+    // Fixing the whole text is dear, and editors ask for actions at every move of the cursor.
+    let is_asked = params.context.only.is_some() || !actions.is_empty();
+    if is_asked && wanted(&FIX_ALL) && document.findings().any(|finding| Safety::Safe.choose(finding).is_some()) {
         let settings = &document.settings;
         let check = |text: &str| {
             settings.verifier().verify(text).findings.into_iter().filter(|found| settings.shows(found)).collect()
@@ -39,8 +41,7 @@ pub fn actions(document: &Document, params: &CodeActionParams) -> Vec<CodeAction
 }
 
 fn action(document: &Document, title: &str, kind: CodeActionKind, edits: &[Edit]) -> CodeAction {
-    let edits = edits.iter().map(|edit| TextEdit::new(document.range(&edit.span), edit.text.clone())).collect();
-    let edit = WorkspaceEdit::new([(document.uri.clone(), edits)].into());
+    let edit = document.workspace_edit(edits);
     CodeAction { title: title.to_owned(), kind: Some(kind), edit: Some(edit), ..CodeAction::default() }
 }
 

@@ -1,0 +1,4 @@
+# The globals that Neovim adds to Lua, for selene.
+globals:
+  vim:
+    any: true

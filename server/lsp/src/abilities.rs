@@ -1,0 +1,41 @@
+//! What the client said that it can do.
+
+use serde::Deserialize;
+use tower_lsp_server::ls_types::InitializeParams;
+
+use crate::position::Encoding;
+
+/// The `initializationOptions`, by which our own plugins ask for more than the protocol has.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Options {
+    /// It asks the user for a reason before it runs `medrule.suppress`.
+    pub asks_for_reason: bool,
+    /// It wants `medrule/status`.
+    pub shows_status: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Abilities {
+    pub options: Options,
+    pub encoding: Encoding,
+    pub versioned_edits: bool,
+    pub refreshes_tokens: bool,
+    pub refreshes_hints: bool,
+}
+
+impl Abilities {
+    pub fn of(params: &InitializeParams) -> Self {
+        let client = &params.capabilities;
+        let offered = client.general.as_ref().and_then(|general| general.position_encodings.as_deref());
+        let workspace = client.workspace.clone().unwrap_or_default();
+        let options = params.initialization_options.as_ref().and_then(|options| Options::deserialize(options).ok());
+        Self {
+            options: options.unwrap_or_default(),
+            encoding: Encoding::negotiate(offered.unwrap_or_default()),
+            versioned_edits: workspace.workspace_edit.and_then(|edit| edit.document_changes) == Some(true),
+            refreshes_tokens: workspace.semantic_tokens.and_then(|tokens| tokens.refresh_support) == Some(true),
+            refreshes_hints: workspace.inlay_hint.and_then(|hints| hints.refresh_support) == Some(true),
+        }
+    }
+}

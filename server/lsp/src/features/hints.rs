@@ -1,0 +1,38 @@
+//! Inlay hints: a brand's ingredients, after its name.
+
+use medrule_verify::{Mention, Spelling};
+use tower_lsp_server::ls_types::{InlayHint, InlayHintKind, Range};
+
+use crate::document::Document;
+
+pub fn hints(document: &Document, range: Range) -> Vec<InlayHint> {
+    let graph = &document.settings.graph;
+    let shown = document.offset(range.start)..=document.offset(range.end);
+    let mentions: Vec<_> = document.analysis.mentions().collect();
+    let is_brand = |mention: &Mention| matches!(mention.spelling, Spelling::Exact(name) if graph.name(name).is_brand);
+    // As in "Coumadin (warfarin)" and "warfarin (Coumadin)".
+    let is_spelt_out = |pair: &[&Mention]| {
+        let gap = document.text.get(pair[0].span.end..pair[1].span.start);
+        gap.is_some_and(|gap| gap.trim() == "(")
+            && pair[0].agents == pair[1].agents
+            && !pair.iter().all(|m| is_brand(m))
+    };
+    let hint = |(index, mention): (usize, &&Mention)| {
+        let neighbours = &mentions[index.saturating_sub(1)..mentions.len().min(index + 2)];
+        if !is_brand(mention) || !shown.contains(&mention.span.end) || neighbours.windows(2).any(is_spelt_out) {
+            return None;
+        }
+        let names: Vec<_> = mention.agents.iter().map(|agent| graph.agent(*agent).name.as_str()).collect();
+        Some(InlayHint {
+            position: document.range(&mention.span).end,
+            label: names.join(" + ").into(),
+            kind: Some(InlayHintKind::TYPE),
+            padding_left: Some(true),
+            padding_right: None,
+            text_edits: None,
+            tooltip: None,
+            data: None,
+        })
+    };
+    mentions.iter().enumerate().filter_map(hint).collect()
+}

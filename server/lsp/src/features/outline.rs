@@ -1,0 +1,62 @@
+//! The outline: turns, titles and labelled sections, each within the one that is open above it.
+
+use medrule_grammar::{Kind, Token};
+use tower_lsp_server::ls_types::{DocumentSymbol, SymbolKind};
+
+use crate::document::{Document, Span};
+
+/// Below every Markdown title.
+const LABEL_DEPTH: usize = 7;
+
+struct Heading {
+    depth: usize,
+    span: Span,
+}
+
+pub fn outline(document: &Document) -> Vec<DocumentSymbol> {
+    if !document.is_clinical() {
+        return Vec::new();
+    }
+    let text = &document.text;
+    // In a note, "A:" and "Patient:" head a section and start no turn.
+    let has_turns = document.analysis.cases.iter().any(|case| case.is_transcript);
+    let mut in_fence = false;
+    let heading = |Token { kind, span }: Token| {
+        in_fence ^= kind == Kind::Fence;
+        let before = text[..span.start].trim_end_matches([' ', '\t', '\u{feff}']);
+        let depth = match kind {
+            Kind::Speaker if has_turns => 0,
+            Kind::Title => text[span.clone()].bytes().take_while(|byte| *byte == b'#').count(),
+            Kind::Speaker | Kind::Label => LABEL_DEPTH,
+            _ => return None,
+        };
+        (!in_fence && (before.is_empty() || before.ends_with(['\n', '\r']))).then_some(Heading { depth, span })
+    };
+    let headings: Vec<_> = document.tokens().into_iter().filter_map(heading).collect();
+    nest(document, &headings, text.len())
+}
+
+fn nest(document: &Document, mut headings: &[Heading], end: usize) -> Vec<DocumentSymbol> {
+    let mut symbols = Vec::new();
+    while let [heading, rest @ ..] = headings {
+        let inner;
+        (inner, headings) = rest.split_at(rest.iter().take_while(|next| next.depth > heading.depth).count());
+        let trimmed = |end: usize| heading.span.start..document.text[..end].trim_end().len();
+        let whole = trimmed(headings.first().map_or(end, |next| next.span.start));
+        let written = document.text[heading.span.clone()].trim();
+        let name = written.trim_matches(|c: char| c.is_whitespace() || "#*_:[]".contains(c));
+        #[allow(deprecated, reason = "the field has no default")]
+        symbols.push(DocumentSymbol {
+            // The protocol forbids an empty name.
+            name: if name.is_empty() { written } else { name }.to_owned(),
+            kind: if heading.depth == 0 { SymbolKind::EVENT } else { SymbolKind::NAMESPACE },
+            range: document.range(&whole),
+            selection_range: document.range(&trimmed(heading.span.end)),
+            children: Some(nest(document, inner, whole.end)),
+            detail: None,
+            tags: None,
+            deprecated: None,
+        });
+    }
+    symbols
+}

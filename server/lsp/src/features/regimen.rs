@@ -1,0 +1,79 @@
+//! `medrule/regimen`: each patient's drugs and the findings among them, for an editor to picture.
+
+use medrule_verify::{Case, Finding};
+use serde::{Deserialize, Serialize};
+use tower_lsp_server::ls_types::{Range, TextDocumentIdentifier};
+
+use crate::document::Document;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Params {
+    pub text_document: TextDocumentIdentifier,
+}
+
+#[derive(Serialize)]
+pub struct Regimens {
+    version: i32,
+    /// The settings exclude the document, so nothing in it was checked.
+    excluded: bool,
+    /// Those that have a drug or a finding.
+    patients: Vec<Patient>,
+}
+
+#[derive(Serialize)]
+struct Patient {
+    drugs: Vec<Drug>,
+    findings: Vec<Found>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Drug {
+    name: String,
+    range: Range,
+    /// If not, it is here because a finding names it.
+    taken: bool,
+    has_facts: bool,
+}
+
+#[derive(Serialize)]
+struct Found {
+    drugs: Vec<String>,
+    code: String,
+    severity: String,
+    message: String,
+    range: Range,
+}
+
+pub fn regimens(document: &Document) -> Regimens {
+    let patients = document.analysis.cases.iter().map(|case| patient(document, case));
+    let patients = patients.filter(|patient| !patient.drugs.is_empty() || !patient.findings.is_empty()).collect();
+    Regimens { version: document.version, excluded: document.is_excluded(), patients }
+}
+
+fn patient(document: &Document, case: &Case) -> Patient {
+    let graph = &document.settings.graph;
+    let findings: Vec<_> = document.findings().filter(|finding| case.span.contains(&finding.span.start)).collect();
+    let mut drugs: Vec<Drug> = Vec::new();
+    let (taken, others): (Vec<_>, Vec<_>) = case.mentions.iter().partition(|mention| mention.in_regimen);
+    for mention in taken.into_iter().chain(others) {
+        for &agent in &mention.agents {
+            let name = &graph.agent(agent).name;
+            let taken = case.regimen.find(agent).is_some();
+            let matters = taken || findings.iter().any(|finding| finding.drugs.contains(name));
+            if matters && drugs.iter().all(|drug| drug.name != *name) {
+                let (range, has_facts) = (document.range(&mention.span), graph.has_interaction_facts(agent));
+                drugs.push(Drug { name: name.clone(), range, taken, has_facts });
+            }
+        }
+    }
+    let found = |finding: &Finding| Found {
+        drugs: finding.drugs.clone(),
+        code: finding.code.to_string(),
+        severity: finding.severity.to_string(),
+        message: finding.message.clone(),
+        range: document.range(&finding.span),
+    };
+    Patient { drugs, findings: findings.into_iter().map(found).collect() }
+}

@@ -1,0 +1,65 @@
+//! Semantic tokens: the names that were read, with those outside the regimen set apart.
+
+use medrule_verify::{Mention, Status};
+use tower_lsp_server::ls_types::{
+    Position, SemanticToken, SemanticTokenModifier, SemanticTokenType, SemanticTokens, SemanticTokensLegend,
+};
+
+use crate::document::{Document, Span};
+
+const TYPES: [&str; 2] = ["drug", "enzyme"];
+const DRUG: u32 = 0;
+const ENZYME: u32 = 1;
+
+/// A stopped drug is also `deprecated`, which editors strike through with no set-up.
+const MODIFIERS: [&str; 4] = ["stopped", "deprecated", "allergy", "inactive"];
+const STOPPED: u32 = 0b0011;
+const ALLERGY: u32 = 0b0100;
+const INACTIVE: u32 = 0b1000;
+
+pub fn legend() -> SemanticTokensLegend {
+    SemanticTokensLegend {
+        token_types: TYPES.map(SemanticTokenType::new).into(),
+        token_modifiers: MODIFIERS.map(SemanticTokenModifier::new).into(),
+    }
+}
+
+fn modifiers(mention: &Mention) -> u32 {
+    match mention.status() {
+        Status::Allergy => ALLERGY,
+        Status::Stopped => STOPPED,
+        _ if mention.in_regimen => 0,
+        _ => INACTIVE,
+    }
+}
+
+pub fn tokens(document: &Document) -> SemanticTokens {
+    let known = document.analysis.mentions().filter(|mention| !mention.agents.is_empty());
+    let drugs = known.map(|mention| (mention.span.clone(), DRUG, modifiers(mention)));
+    let targets = document.analysis.cases.iter().flat_map(|case| &case.targets);
+    let mut names: Vec<_> = drugs.chain(targets.map(|(span, _)| (span.clone(), ENZYME, 0))).collect();
+    names.sort_by_key(|(span, ..)| span.start);
+    names.dedup_by(|(later, ..), (earlier, ..)| later.start < earlier.end);
+
+    let (mut data, mut previous) = (Vec::new(), Position::default());
+    for (span, token_type, token_modifiers_bitset) in names {
+        for range in lines(&document.text, span).map(|line| document.range(&line)) {
+            let delta_line = range.start.line - previous.line;
+            let delta_start = range.start.character - if delta_line == 0 { previous.character } else { 0 };
+            let length = range.end.character - range.start.character;
+            data.push(SemanticToken { delta_line, delta_start, length, token_type, token_modifiers_bitset });
+            previous = range.start;
+        }
+    }
+    SemanticTokens { result_id: None, data }
+}
+
+/// A wrapped name takes one token on each line.
+fn lines(text: &str, span: Span) -> impl Iterator<Item = Span> {
+    let mut next = span.start;
+    text[span].split(['\n', '\r']).filter_map(move |line| {
+        let start = next;
+        next += line.len() + 1;
+        (!line.is_empty()).then(|| start..start + line.len())
+    })
+}

@@ -1,0 +1,64 @@
+//! All that the server knows, behind one lock that is never held over an `await`.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::Notify;
+use tower_lsp_server::ls_types::Uri;
+
+use crate::abilities::Abilities;
+use crate::document::Document;
+use crate::workspace::Workspace;
+
+#[derive(Default)]
+pub struct Shared {
+    session: Mutex<Session>,
+    /// Wakes the publisher.
+    pub changed: Notify,
+}
+
+#[derive(Default)]
+pub struct Session {
+    pub abilities: Abilities,
+    pub workspace: Workspace,
+    pub documents: HashMap<Uri, Document>,
+    /// Opened, changed or closed since their diagnostics were last sent.
+    pub unpublished: HashSet<Uri>,
+    pub is_shut_down: bool,
+}
+
+impl Shared {
+    pub fn session(&self) -> MutexGuard<'_, Session> {
+        self.session.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Makes a change after which the document needs new diagnostics.
+    pub fn change(&self, uri: &Uri, change: impl FnOnce(&mut Session)) {
+        let mut session = self.session();
+        session.unpublished.insert(uri.clone());
+        self.changed.notify_one();
+        change(&mut session);
+    }
+
+    /// Reads an open document, with every edit so far checked.
+    pub fn read<T>(&self, uri: &Uri, read: impl FnOnce(&Document) -> T) -> Option<T> {
+        let mut session = self.session();
+        let document = session.documents.get_mut(uri)?;
+        document.refresh();
+        Some(read(document))
+    }
+}
+
+impl Session {
+    /// Gives each document its settings as they are on disk. True if any document's changed.
+    pub fn follow_settings(&mut self) -> bool {
+        let mut changed = false;
+        for (uri, document) in &mut self.documents {
+            if document.adopt(self.workspace.settings_of(uri)) {
+                self.unpublished.insert(uri.clone());
+                changed = true;
+            }
+        }
+        changed
+    }
+}

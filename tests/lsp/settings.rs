@@ -1,0 +1,90 @@
+//! Settings and overlays, as they change on disk.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, uri_of};
+use crate::{CONTRAINDICATION, URI, WARNING};
+
+const ERRORS_ONLY: &str = "min-severity = 'error'\nfail-on = 'error'\n";
+
+/// Replaces a file at once, so that the server never reads half of it.
+fn save(path: &Path, text: &str) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path.with_extension("new"), text).unwrap();
+    fs::rename(path.with_extension("new"), path).unwrap();
+}
+
+fn complaint(client: &mut Client) -> String {
+    client.heard("window/showMessage")["message"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn settings_follow_their_file_and_the_last_good_ones_outlast_a_bad_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, uri) = (folder.path().join("medrule.toml"), uri_of(&folder.path().join("ward 1/a.note")));
+    let mut client = Client::with(json!({"capabilities": {"workspace": {"semanticTokens": {"refreshSupport": true}}}}));
+    assert_eq!(client.open(&uri, WARNING).len(), 1);
+
+    save(&file, ERRORS_ONLY);
+    assert!(client.diagnostics(&uri).is_empty());
+    client.heard("workspace/semanticTokens/refresh");
+
+    save(&file, "severty = 'error'\n");
+    let message = complaint(&mut client);
+    assert!(["last good", "medrule.toml", "severty"].iter().all(|part| message.contains(part)), "{message}");
+    assert!(client.replace(&uri, 2, WARNING).is_empty());
+
+    fs::remove_file(file).unwrap();
+    assert_eq!(client.diagnostics(&uri).len(), 1);
+}
+
+#[test]
+fn settings_that_were_never_good_give_way_to_the_defaults() {
+    let folder = tempfile::tempdir().unwrap();
+    save(&folder.path().join("medrule.toml"), "profile = ");
+    let mut client = Client::start();
+    assert_eq!(client.open(&uri_of(&folder.path().join("a.note")), WARNING).len(), 1);
+    assert!(complaint(&mut client).contains("default settings"));
+}
+
+#[test]
+fn an_overlay_is_reloaded_and_a_bad_one_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let (overlay, uri) = (folder.path().join("local/names.tsv"), uri_of(&folder.path().join("a.note")));
+    save(&overlay, "name\tingredients\n");
+    save(&folder.path().join("medrule.toml"), "overlays = ['local/names.tsv']\n");
+    let text = CONTRAINDICATION.replace("simvastatin", "Wardzol");
+    let has_error = |found: Vec<Value>| found.iter().any(|found| found["severity"] == 1);
+    let mut client = Client::start();
+    assert!(!has_error(client.open(&uri, &text)));
+
+    save(&overlay, "name\tingredients\nWardzol\tsimvastatin\n");
+    assert!(has_error(client.diagnostics(&uri)));
+
+    save(&overlay, "name\tcolour\n");
+    assert!(complaint(&mut client).contains("names.tsv:1"));
+    assert!(has_error(client.replace(&uri, 2, &text)));
+}
+
+#[test]
+fn each_root_has_its_own_settings_and_unsaved_buffers_follow_the_first() {
+    let folder = tempfile::tempdir().unwrap();
+    let [quiet, plain] = ["quiet", "plain"].map(|name| uri_of(&folder.path().join(name)));
+    save(&folder.path().join("quiet/medrule.toml"), ERRORS_ONLY);
+    save(&folder.path().join("plain/medrule.toml"), "exclude = ['old']\n");
+    let roots = [&quiet, &plain].map(|uri| json!({"uri": uri, "name": "root"}));
+    let mut client = Client::with(json!({"capabilities": {}, "workspaceFolders": roots}));
+    assert!(client.open(&format!("{quiet}/a.note"), WARNING).is_empty());
+    assert_eq!(client.open(&format!("{plain}/a.note"), WARNING).len(), 1);
+
+    let excluded = format!("{plain}/old/a.note");
+    assert!(client.open(&excluded, WARNING).is_empty());
+    assert_eq!(client.about(&excluded, "medrule/regimen", json!({}))["excluded"], true);
+
+    assert!(client.open(URI, WARNING).is_empty());
+    client.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": [], "removed": [roots[0]]}}));
+    assert_eq!(client.diagnostics(URI).len(), 1);
+}
