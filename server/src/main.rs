@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Outcome, check, kg, pair, rule, scan};
+use crate::commands::{Outcome, ask, check, complete, completions, kg, model, pair, rule, scan};
 
 /// Checks medication advice in plain text against a sourced knowledge graph.
 #[derive(Parser)]
@@ -33,6 +33,14 @@ enum Command {
     Rule(rule::Arguments),
     /// Look into the knowledge graph
     Kg(kg::Arguments),
+    /// Get a language model for completions and answers
+    Model(model::Arguments),
+    /// Continue a text with the model, under the rules
+    Complete(complete::Arguments),
+    /// Answer a question from the graph's facts, and verify the answer
+    Ask(ask::Arguments),
+    /// Print a script that completes medrule's commands in a shell
+    Completions(completions::Arguments),
     /// Run the language server on standard input and output
     Server {
         /// Accepted because some editors pass it
@@ -42,12 +50,17 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    medrule_model::disable_telemetry();
     let outcome = match Arguments::parse().command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Scan(arguments) => scan::run(&arguments),
         Command::Pair(arguments) => pair::run(&arguments),
         Command::Rule(arguments) => rule::run(&arguments),
         Command::Kg(arguments) => kg::run(&arguments),
+        Command::Model(arguments) => model::run(&arguments),
+        Command::Complete(arguments) => complete::run(&arguments),
+        Command::Ask(arguments) => ask::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments),
         Command::Server { .. } => medrule_lsp::serve()
             .map(|orderly| if orderly { Outcome::Clean } else { Outcome::Findings })
             .map_err(Into::into),

@@ -1,5 +1,7 @@
 //! `medrule.toml`: the nearest one above a file gives its settings, in the command line and the server alike.
 
+mod completion;
+
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::fs;
@@ -13,6 +15,7 @@ use medrule_verify::{Code, CodeSet, Finding, Profile, Verifier};
 use serde::{Deserialize, Deserializer};
 use strum::VariantNames;
 
+use self::completion::Completion;
 use crate::Text;
 use crate::format::INCLUDE;
 
@@ -48,6 +51,7 @@ struct File {
     include: Option<Vec<String>>,
     exclude: Vec<String>,
     overlays: Vec<PathBuf>,
+    completion: Completion,
 }
 
 fn word<'de, T: FromStr + VariantNames, D: Deserializer<'de>>(input: D) -> Result<Option<T>, D::Error> {
@@ -76,6 +80,7 @@ pub struct Settings {
     pub rules: CodeSet,
     pub min_severity: Severity,
     pub fail_on: Severity,
+    pub completion: Completion,
     include: Gitignore,
     exclude: Gitignore,
 }
@@ -108,6 +113,7 @@ impl Settings {
             rules: ignored.into_iter().flatten().fold(selected, CodeSet::without),
             min_severity: overrides.min_severity.or(file.min_severity).unwrap_or(Severity::Info),
             fail_on: overrides.fail_on.or(file.fail_on).unwrap_or(Severity::Warning),
+            completion: file.completion,
             include: patterns(&file.include.unwrap_or(INCLUDE.iter().map(ToString::to_string).collect()), true)
                 .map_err(|cause| error(path, cause))?,
             exclude: patterns(&file.exclude, false).map_err(|cause| error(path, cause))?,

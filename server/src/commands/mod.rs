@@ -1,7 +1,11 @@
 //! One file for each command.
 
+pub mod ask;
 pub mod check;
+pub mod complete;
+pub mod completions;
 pub mod kg;
+pub mod model;
 pub mod pair;
 pub mod rule;
 pub mod scan;

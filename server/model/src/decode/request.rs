@@ -27,6 +27,9 @@ pub trait Steering: Send {
     /// bare model's, also after a rewind.
     fn steer(&mut self, _generated: &[Token], _logits: &mut [f32]) {}
 
+    /// Hears the bare model's log-probability of the token just chosen, before [`Self::review`].
+    fn observe(&mut self, _log_probability: f32) {}
+
     /// Judges `generated`, whose last token has just been chosen. That may be the end token, which has no bytes, and
     /// it is judged before any limit ends the request.
     fn review(&mut self, _generated: &[Token]) -> Verdict {

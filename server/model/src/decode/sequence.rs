@@ -149,14 +149,18 @@ impl Sequence {
             let Some(token) = self.request.sampling.choose(logits, &mut self.random) else {
                 return Some(Finish::Blocked);
             };
-            position.log_probability = bare[token as usize] - position.normalizer;
+            let log_probability = bare[token as usize] - position.normalizer;
+            position.log_probability = log_probability;
             if position.chosen.replace(token) != Some(token) {
                 self.positions.truncate(at + 1);
             }
             self.tokens.push(token);
 
             let start = Instant::now();
-            let verdict = self.request.steering.as_mut().map(|steering| steering.review(&self.tokens[prompt..]));
+            let verdict = self.request.steering.as_mut().map(|steering| {
+                steering.observe(log_probability);
+                steering.review(&self.tokens[prompt..])
+            });
             if verdict.is_some() {
                 self.stats.steering += start.elapsed();
             }

@@ -1,0 +1,246 @@
+//! The loop: retrieve, prompt, decode under the controller, rank by energy, verify.
+
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+use medrule_document::Settings;
+use medrule_kg::{Graph, is_english};
+use medrule_model::{Cache, Cancellation, Device, Engine, Finish, LoadOptions, Request, Result, Sampling};
+use medrule_verify::Evidence;
+
+use crate::controller::{Controller, Job};
+use crate::embedding::Embedding;
+use crate::ending::Task;
+use crate::names::NameParts;
+use crate::note::Note;
+use crate::{prompt, repair, retrieve};
+
+const TEMPERATURE: f32 = 0.7;
+/// A longer run of letters at the cursor is no word being typed.
+const LONGEST_RETYPED: usize = 32;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The first is greedy, and the others are drawn.
+    pub samples: usize,
+    pub seed: u64,
+    pub max_tokens: usize,
+    pub facts: bool,
+    pub controller: bool,
+    pub verifier: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { samples: 1, seed: 0, max_tokens: 24, facts: true, controller: true, verifier: true }
+    }
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Completion {
+    /// It goes in at the cursor as it is, leading space included.
+    pub text: String,
+    /// −log p + Σ ωλ(1 − g) of what the model wrote. Lower is better.
+    pub energy: f64,
+    /// The facts that were in the prompt.
+    pub facts: Vec<Evidence>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Response {
+    /// Best first. Empty if none passed, or if the request was cancelled.
+    pub completions: Vec<Completion>,
+    pub cost: Cost,
+}
+
+/// Where a request's time went, summed over its samples.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cost {
+    /// Reading the note, and picking the facts.
+    pub retrieval: Duration,
+    pub prefill: Duration,
+    /// The forward passes after the prompt, and choosing their tokens.
+    pub decoding: Duration,
+    pub controller: Duration,
+    pub verification: Duration,
+    pub prompt_tokens: usize,
+    pub reused_tokens: usize,
+    pub tokens: usize,
+    pub steps: usize,
+    pub rewinds: usize,
+}
+
+/// What is worked out from the graph once.
+pub struct Knowledge {
+    pub embedding: Embedding,
+    pub name_parts: NameParts,
+}
+
+/// A loaded model. Share it between threads: concurrent requests are decoded as one batch, and each reuses whatever
+/// start of its prompt an earlier one left in the cache.
+pub struct Completer {
+    engine: Engine,
+    knowledge: Arc<Knowledge>,
+}
+
+impl Completer {
+    /// Loads a model, by name or folder or else the default, and warms it up. It blocks for seconds, and uses no
+    /// network. An error's message says what to do.
+    pub fn load(model: Option<&str>, device: Device, graph: &Graph) -> Result<Self> {
+        let options = LoadOptions { model: model.map(str::to_owned), device, ..LoadOptions::new(Cache::from_env()?) };
+        Self::load_with(&options, graph)
+    }
+
+    pub fn load_with(options: &LoadOptions, graph: &Graph) -> Result<Self> {
+        thread::scope(|scope| {
+            let engine = scope.spawn(|| Engine::load(options));
+            let knowledge = Arc::new(Knowledge { embedding: Embedding::of(graph), name_parts: NameParts::of(graph) });
+            Ok(Self { engine: engine.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, knowledge })
+        })
+    }
+
+    /// The model and its device, as in "SmolLM2-360M-Instruct, running on the CPU".
+    pub fn describe(&self) -> String {
+        let folder = self.engine.folder();
+        format!("{}, {}", folder.file_name().unwrap_or(folder.as_os_str()).display(), self.engine.placement())
+    }
+
+    /// Continues `text` at `cursor`, to the end of the line at most. It blocks until it is done or cancelled.
+    pub fn complete(
+        &self,
+        settings: &Arc<Settings>,
+        text: &str,
+        cursor: usize,
+        options: &Options,
+        cancellation: &Cancellation,
+    ) -> Result<Response> {
+        let (before, after) = text.split_at(text.floor_char_boundary(cursor));
+        if after.starts_with(char::is_alphanumeric) {
+            return Ok(Response::default());
+        }
+        let (before, retyped) = before.split_at(unfinished(before, &settings.graph));
+        self.run(
+            &Query { task: Task::Completion, before, retyped, after, question: "" },
+            settings,
+            options,
+            cancellation,
+        )
+    }
+
+    pub fn ask(
+        &self,
+        settings: &Arc<Settings>,
+        question: &str,
+        options: &Options,
+        cancellation: &Cancellation,
+    ) -> Result<Response> {
+        // On one line, no part of the question can pass for another speaker's turn.
+        let before = &format!("User: {}\nAssistant: ", question.split_whitespace().join(" "));
+        self.run(
+            &Query { task: Task::Answer, before, retyped: "", after: "", question },
+            settings,
+            options,
+            cancellation,
+        )
+    }
+
+    fn run(&self, query: &Query, settings: &Arc<Settings>, options: &Options, stop: &Cancellation) -> Result<Response> {
+        let (started, mut cost) = (Instant::now(), Cost::default());
+        let note = Note::new(settings.clone(), query.before, query.after);
+        let depth = if options.facts { settings.completion.k } else { 0 };
+        let facts = retrieve::facts(&note, &self.knowledge.embedding, depth);
+        let grounding = prompt::grounding(&note, &facts);
+        let facts = facts.iter().map(|fact| Evidence::of(*fact, &settings.graph)).collect_vec();
+        cost.retrieval = started.elapsed();
+
+        let (tokenizer, context) = (self.engine.tokenizer(), self.engine.context());
+        let max_tokens = options.max_tokens.min(context / 2);
+        let prompt = match query.task {
+            Task::Completion => prompt::for_completion(&note, &grounding, tokenizer, context - max_tokens)?,
+            Task::Answer => prompt::for_answer(query.question, &grounding, tokenizer)?,
+        };
+        cost.prompt_tokens = prompt.len();
+        let job = Arc::new(Job {
+            task: query.task,
+            note,
+            retyped: query.retyped.to_owned(),
+            max_tokens: max_tokens.min(context.saturating_sub(prompt.len())),
+            is_controlled: options.controller,
+            knowledge: self.knowledge.clone(),
+            tokenizer: tokenizer.clone(),
+            end_tokens: self.engine.end_tokens().to_vec(),
+        });
+        let started = Instant::now();
+        let bias = job.standing_bias();
+        cost.controller = started.elapsed();
+        let requests = (0..options.samples as u64).map(|sample| Request {
+            sampling: match sample {
+                0 => Sampling::GREEDY,
+                _ => Sampling::seeded(TEMPERATURE, options.seed.rotate_left(32) ^ sample),
+            },
+            steering: Some(Box::new(Controller::new(job.clone(), bias.clone()))),
+            cancellation: stop.clone(),
+            ..Request::new(prompt.clone(), job.max_tokens)
+        });
+        let generations: Vec<_> = self.engine.submit_all(requests).into_iter().map(|one| one.wait()).try_collect()?;
+        if stop.is_cancelled() {
+            return Ok(Response { completions: Vec::new(), cost });
+        }
+
+        let started = Instant::now();
+        let mut completions = Vec::new();
+        for generation in &generations {
+            cost.add(generation);
+            let written = job.kept(&generation.text, generation.finish == Finish::Length);
+            let Some(text) = offered(&job, written, options.verifier) else { continue };
+            let energy = f64::from(job.note.penalty(job.note.violations(written).iter())) - generation.log_probability;
+            completions.push(Completion { text, energy, facts: facts.clone() });
+        }
+        completions.sort_by(|a, b| a.energy.total_cmp(&b.energy));
+        let completions = completions.into_iter().unique_by(|completion| completion.text.clone()).collect();
+        cost.verification = started.elapsed();
+        Ok(Response { completions, cost })
+    }
+}
+
+struct Query<'a> {
+    task: Task,
+    before: &'a str,
+    retyped: &'a str,
+    after: &'a str,
+    question: &'a str,
+}
+
+impl Cost {
+    fn add(&mut self, generation: &medrule_model::Generation) {
+        let stats = &generation.stats;
+        self.prefill += stats.prefill;
+        self.decoding += stats.model + stats.sampling;
+        self.controller += stats.steering;
+        self.reused_tokens += stats.reused_tokens;
+        self.tokens += generation.tokens.len();
+        self.steps += stats.steps;
+        self.rewinds += stats.rewinds;
+    }
+}
+
+/// What the user gets of the model's text.
+fn offered(job: &Job, written: &str, is_verified: bool) -> Option<String> {
+    let text = match job.task {
+        _ if !is_verified => written.to_owned(),
+        Task::Completion => repair::completion(&job.note, written)?,
+        Task::Answer => repair::answer(&job.note, written),
+    };
+    text.strip_prefix(&job.retyped).filter(|new| new.contains(char::is_alphabetic)).map(str::to_owned)
+}
+
+/// Where a half-typed word or a trailing space begins. A model has seen neither at the end of a token, so it writes
+/// them again, in its own tokens.
+fn unfinished(before: &str, graph: &Graph) -> usize {
+    let stem = before.trim_end_matches(char::is_alphabetic);
+    let word = &before[stem.len()..];
+    let is_whole = !word.is_empty() && (is_english(&word.to_lowercase()) || graph.lookup(word).is_some());
+    if is_whole || word.len() > LONGEST_RETYPED { before.len() } else { stem.strip_suffix(' ').unwrap_or(stem).len() }
+}

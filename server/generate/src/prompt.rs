@@ -1,0 +1,48 @@
+//! Puts the facts and the rules before the text, and fits it all into the model's context.
+
+use itertools::Itertools;
+use medrule_kg::FactId;
+use medrule_model::{Message, Result, Role, Token, Tokenizer};
+
+use crate::note::Note;
+
+const RULES: &str = "Rules: never add a drug that interacts with the patient's drugs or allergies, \
+                     and never call an interacting pair safe.";
+const ROLE: &str = "You are a careful pharmacist. Answer in one or two sentences, and give no doses.";
+/// Reading more of a note than this takes a CPU many seconds.
+const MOST_NOTE_BYTES: usize = 3072;
+/// The start of a long note's window moves in strides, so that the cached prefix serves many keystrokes.
+const STRIDE: usize = 1024;
+
+pub fn grounding(note: &Note, facts: &[FactId]) -> String {
+    if facts.is_empty() {
+        return String::new();
+    }
+    let rows = facts.iter().map(|fact| format!("| {} |\n", note.graph().describe(*fact))).join("");
+    format!("| Drug facts |\n|---|\n{rows}\n{RULES}\n\n")
+}
+
+/// A prompt of at most `room` tokens that ends as the note does at the cursor. Only the model loses the start of a
+/// long note: the facts, the controller and the verifier rest on all of it.
+pub fn for_completion(note: &Note, grounding: &str, tokenizer: &Tokenizer, room: usize) -> Result<Vec<Token>> {
+    let before = note.before.as_str();
+    let skipped = before.len().saturating_sub(MOST_NOTE_BYTES).next_multiple_of(STRIDE);
+    let mut window = &before[before.ceil_char_boundary(skipped)..];
+    let mut head = grounding.to_owned();
+    if skipped > 0 {
+        window = window.split_once('\n').filter(|(line, _)| line.len() < STRIDE).map_or(window, |(_, rest)| rest);
+        let drugs = note.regimen().iter().map(|taken| &note.graph().agent(taken.agent).name).join(", ");
+        if !drugs.is_empty() && !grounding.is_empty() {
+            head += &format!("Current medications: {drugs}.\n\n");
+        }
+    }
+    let (mut prompt, text) = (tokenizer.encode(&head)?, tokenizer.encode(window)?);
+    prompt.truncate(room / 2);
+    prompt.extend(&text[text.len().saturating_sub(room - prompt.len())..]);
+    if prompt.is_empty() { tokenizer.encode("\n") } else { Ok(prompt) }
+}
+
+pub fn for_answer(question: &str, grounding: &str, tokenizer: &Tokenizer) -> Result<Vec<Token>> {
+    let messages = [Message::new(Role::System, ROLE), Message::new(Role::User, format!("{grounding}{question}"))];
+    tokenizer.encode_chat(&messages, "")
+}

@@ -1,0 +1,101 @@
+//! Drug names by spelling, judged against the note's regimen. It needs no model.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use medrule_document::Settings;
+use medrule_kg::{Entity, Graph, Name, Severity};
+
+use crate::note::{Note, Objection};
+
+const SHORTEST_PREFIX: usize = 2;
+const MOST_SUGGESTIONS: usize = 50;
+
+#[derive(Clone, Debug, Default)]
+pub struct Suggestions {
+    /// The typed part of the name, which a suggestion replaces. It ends at the cursor.
+    pub replace: Range<usize>,
+    /// Best first: one that conflicts at warning or above comes after all that do not.
+    pub items: Vec<Suggestion>,
+    /// More typing may bring up names that are not among these.
+    pub is_incomplete: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Suggestion {
+    /// The name to insert. A brand has a capital, and so has any name whose prefix was typed with one.
+    pub name: String,
+    pub ingredients: Vec<String>,
+    /// At info or above, gravest first. None means that nothing is known, and never that the drug is safe.
+    pub objections: Vec<Objection>,
+    /// Whether the graph has interaction facts about every ingredient.
+    pub has_facts: bool,
+}
+
+impl Suggestion {
+    pub fn severity(&self) -> Option<Severity> {
+        self.objections.first().map(|objection| objection.severity)
+    }
+
+    /// A few words to show beside the name.
+    pub fn summary(&self) -> String {
+        match self.objections.first() {
+            Some(gravest) if gravest.rules.contains(&medrule_verify::Code::C11) => {
+                format!("{}: allergy to {}", gravest.severity, gravest.with.join(", "))
+            }
+            Some(gravest) => {
+                let alike = self.objections.iter().filter(|other| other.severity == gravest.severity);
+                format!("{}: conflicts with {}", gravest.severity, alike.flat_map(|o| &o.with).unique().join(", "))
+            }
+            None if self.has_facts => "no conflict known".to_owned(),
+            None => "no interaction facts, so not checked".to_owned(),
+        }
+    }
+}
+
+/// The drug names that start with the letters before `cursor`.
+pub fn suggest(settings: &Arc<Settings>, text: &str, cursor: usize) -> Suggestions {
+    let graph = &*settings.graph;
+    let (before, after) = text.split_at(text.floor_char_boundary(cursor));
+    let start = before.trim_end_matches(char::is_alphabetic).len();
+    let (typed, replace) = (&before[start..], start..before.len());
+    if typed.len() < SHORTEST_PREFIX {
+        return Suggestions { replace, items: Vec::new(), is_incomplete: true };
+    }
+    let starts_so = |name: &Name| name.text.get(..typed.len()).is_some_and(|head| head.eq_ignore_ascii_case(typed));
+    let mut names = (graph.names())
+        .filter(|(_, name)| starts_so(name) && matches!(name.entity, Entity::Drugs(_)))
+        .sorted_by_cached_key(|(_, name)| likelihood(name, graph))
+        .unique_by(|(_, name)| name.text.to_lowercase())
+        .collect_vec();
+    if names.is_empty() {
+        return Suggestions { replace, ..Suggestions::default() };
+    }
+    let is_incomplete = names.len() > MOST_SUGGESTIONS;
+    names.truncate(MOST_SUGGESTIONS);
+
+    let note = Note::new(settings.clone(), &before[..start], after.trim_start_matches(char::is_alphabetic));
+    let suggestion = |(id, name): (_, &Name)| {
+        let agents = name.entity.agents();
+        let mut written = name.text.clone();
+        if name.is_brand || typed.starts_with(char::is_uppercase) {
+            written[..1].make_ascii_uppercase();
+        }
+        Suggestion {
+            name: written,
+            ingredients: agents.iter().map(|agent| graph.agent(*agent).name.clone()).collect(),
+            objections: note.objections(id).iter().filter(|o| o.severity > Severity::Hint).cloned().collect(),
+            has_facts: agents.iter().all(|agent| graph.has_interaction_facts(*agent)),
+        }
+    };
+    let grave = |item: &Suggestion| item.severity().filter(|severity| *severity >= Severity::Warning);
+    Suggestions { replace, items: names.into_iter().map(suggestion).sorted_by_key(grave).collect(), is_incomplete }
+}
+
+/// Lower is likelier to be meant: a drug with facts, by its generic name, and short.
+fn likelihood<'a>(name: &'a Name, graph: &Graph) -> impl Ord + use<'a> {
+    let has_facts = name.entity.agents().iter().all(|agent| graph.has_interaction_facts(*agent));
+    let is_generic = graph.find_agent(&name.text).is_some();
+    (!has_facts, !is_generic, name.text.contains(' '), name.text.len(), &name.text)
+}

@@ -1,0 +1,20 @@
+//! `medrule completions`
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::Outcome;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    shell: Shell,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Outcome> {
+    let mut script = Vec::new();
+    clap_complete::generate(arguments.shell, &mut crate::Arguments::command(), "medrule", &mut script);
+    output::print_bytes(&script)?;
+    Ok(Outcome::Clean)
+}
