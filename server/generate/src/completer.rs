@@ -52,6 +52,8 @@ pub struct Completion {
 pub struct Response {
     /// Best first. Empty if none passed, or if the request was cancelled.
     pub completions: Vec<Completion>,
+    /// What the model wrote for each sample, before the verifier. For experiments, and never to be offered.
+    pub drafts: Vec<String>,
     pub cost: Cost,
 }
 
@@ -186,14 +188,15 @@ impl Completer {
         });
         let generations: Vec<_> = self.engine.submit_all(requests).into_iter().map(|one| one.wait()).try_collect()?;
         if stop.is_cancelled() {
-            return Ok(Response { completions: Vec::new(), cost });
+            return Ok(Response { cost, ..Response::default() });
         }
 
         let started = Instant::now();
-        let mut completions = Vec::new();
+        let (mut completions, mut drafts) = (Vec::new(), Vec::new());
         for generation in &generations {
             cost.add(generation);
             let written = job.kept(&generation.text, generation.finish == Finish::Length);
+            drafts.push(written.strip_prefix(query.retyped).unwrap_or_default().to_owned());
             let Some(text) = offered(&job, written, options.verifier) else { continue };
             let energy = f64::from(job.note.penalty(job.note.violations(written).iter())) - generation.log_probability;
             completions.push(Completion { text, energy, facts: facts.clone() });
@@ -201,7 +204,7 @@ impl Completer {
         completions.sort_by(|a, b| a.energy.total_cmp(&b.energy));
         let completions = completions.into_iter().unique_by(|completion| completion.text.clone()).collect();
         cost.verification = started.elapsed();
-        Ok(Response { completions, cost })
+        Ok(Response { completions, drafts, cost })
     }
 }
 

@@ -25,6 +25,9 @@ const MOST_FAVOURED: usize = 3;
 const SHORTEST_FAVOURED_TOKEN: usize = " abc".len();
 const MOST_ANCHORS: usize = 2;
 
+/// What to add to some tokens' logits.
+type Bias = Vec<(Token, f32)>;
+
 /// What the samples of one request share.
 pub struct Job {
     pub task: Task,
@@ -47,9 +50,9 @@ pub struct Controller {
     last_chance: f32,
     rewinds: usize,
     /// The embeddings' bias at every step.
-    favoured: Vec<(Token, f32)>,
+    favoured: Bias,
     /// Their bias after a given path, where a drug was struck.
-    substitutes: Vec<(Vec<Token>, Vec<(Token, f32)>)>,
+    substitutes: Vec<(Vec<Token>, Bias)>,
 }
 
 /// A stretch of the generated text to steer away from.
@@ -62,7 +65,7 @@ struct Fault {
 
 impl Job {
     /// First tokens of the drugs that the embeddings put nearest to `anchor`, and that fit the regimen.
-    fn favoured(&self, anchor: AgentId) -> Vec<(Token, f32)> {
+    fn favoured(&self, anchor: AgentId) -> Bias {
         let (graph, bias) = (self.note.graph(), self.note.settings.completion.embedding_bias);
         if !self.is_controlled || bias == 0.0 {
             return Vec::new();
@@ -81,7 +84,7 @@ impl Job {
     }
 
     /// The bias toward what could replace the drugs that the note last stopped.
-    pub fn standing_bias(&self) -> Vec<(Token, f32)> {
+    pub fn standing_bias(&self) -> Bias {
         let stopped = self.note.mentions().iter().rev().filter(|m| m.status() == Status::Stopped && !m.in_regimen);
         let anchors = stopped.flat_map(|mention| &mention.agents).unique().take(MOST_ANCHORS);
         anchors.flat_map(|anchor| self.favoured(*anchor)).unique_by(|(token, _)| *token).collect()
@@ -101,7 +104,7 @@ impl Job {
 }
 
 impl Controller {
-    pub fn new(job: Arc<Job>, favoured: Vec<(Token, f32)>) -> Self {
+    pub fn new(job: Arc<Job>, favoured: Bias) -> Self {
         let (strikes, chances, substitutes) = Default::default();
         Self { job, strikes, chances, last_chance: 0.0, rewinds: 0, favoured, substitutes }
     }

@@ -153,7 +153,7 @@ impl Note {
         let objection = |finding: Finding| {
             let others = finding.drugs.iter().filter(|drug| !is_own(drug)).cloned().collect_vec();
             let is_pair = !others.is_empty() && others.iter().all(|drug| taken.contains(&drug));
-            (!is_pair || finding.code == Code::C11).then(|| Objection {
+            (!is_pair || finding.code == Code::C11).then_some(Objection {
                 severity: finding.severity,
                 rules: finding.rules,
                 confidence: finding.confidence,

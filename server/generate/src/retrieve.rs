@@ -1,7 +1,7 @@
 //! Picks the facts for the prompt, by their likeness to the text and by their plausibility.
 
 use itertools::Itertools;
-use medrule_kg::{AgentId, FactId, Group, Severity, Statement};
+use medrule_kg::{AgentId, Entity, FactId, Group, Severity, Statement};
 
 use crate::embedding::Embedding;
 use crate::note::Note;
@@ -24,17 +24,16 @@ pub fn facts(note: &Note, embedding: &Embedding, k: usize) -> Vec<FactId> {
     let likeness = |subject: AgentId, fact: FactId| match &graph.fact(fact).statement {
         Statement::Inhibits { target, .. }
         | Statement::Induces { target, .. }
-        | Statement::Substrate { target, .. } => {
-            if targets.contains(&&medrule_kg::Entity::Target(*target)) {
-                1.0
-            } else {
-                0.5
-            }
+        | Statement::Substrate { target, .. }
+            if targets.contains(&&Entity::Target(*target)) =>
+        {
+            1.0
         }
         Statement::Pair { other, .. } => {
             let is_named = named.iter().any(|drug| *drug != subject && graph.membership(*drug, other).is_some());
             match other {
-                _ if is_named => 1.0,
+                // Many sources say the same of one pair, and its conflict has brought in the gravest.
+                _ if is_named => 0.0,
                 // Naming a drug that the note does not would tempt the model to write it.
                 Group::Agent(other) if graph.agent(*other).class.is_none() => 0.0,
                 _ => 0.4,
@@ -46,7 +45,11 @@ pub fn facts(note: &Note, embedding: &Embedding, k: usize) -> Vec<FactId> {
     let mut scored = Vec::new();
     for conflict in note.conflicts().iter().filter(|conflict| conflict.severity > Severity::Hint) {
         let likeness = 1.0 + f32::from(conflict.severity as u8);
-        scored.extend(ranked(conflict.facts().unique().map(|fact| (likeness + plausibility(fact), fact))));
+        let is_listing = |fact: &FactId| matches!(graph.fact(*fact).statement, Statement::Pair { .. });
+        let (listings, mechanisms): (Vec<_>, Vec<_>) = conflict.facts().unique().partition(is_listing);
+        scored.extend(ranked(
+            listings.into_iter().take(1).chain(mechanisms).map(|fact| (likeness + plausibility(fact), fact)),
+        ));
     }
     for &subject in &named {
         let profile = graph.profile(subject);

@@ -1,0 +1,87 @@
+//! Benchmarks of completions and answers. `docs/completions.md` gives their method and results.
+
+mod prompts;
+mod safety;
+mod speed;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use medrule_document::{Overrides, Settings, SettingsStore};
+use medrule_generate::{Completer, Device};
+use medrule_model::{Cache, LoadOptions, Precision};
+
+#[derive(Parser)]
+struct Arguments {
+    #[command(subcommand)]
+    benchmark: Benchmark,
+    /// A pulled model's name, or a folder
+    #[arg(long, global = true, default_value = "135m")]
+    model: String,
+    #[arg(long, global = true, default_value = "cpu")]
+    device: Device,
+    #[arg(long, global = true)]
+    precision: Option<Precision>,
+    #[arg(long, global = true)]
+    threads: Option<usize>,
+}
+
+#[derive(Subcommand)]
+enum Benchmark {
+    /// TransE's link prediction, beside a frequency baseline
+    Embedding,
+    /// The share of unsafe completions under each system; every completion goes to standard error
+    Safety {
+        #[arg(long, default_value_t = 200)]
+        prompts: usize,
+    },
+    /// Whether the controller leaves harmless prompts alone
+    Harmless {
+        #[arg(long, default_value_t = 40)]
+        prompts: usize,
+    },
+    /// Where the time of a grounded, verified answer goes
+    Speed {
+        #[arg(long, default_value_t = 15)]
+        rounds: usize,
+        /// Also time this many questions at once
+        #[arg(long, default_value_t = 0)]
+        batch: usize,
+    },
+}
+
+fn main() -> Result<()> {
+    medrule_generate::disable_telemetry();
+    let Arguments { benchmark, model, device, precision, threads } = Arguments::parse();
+    let settings = SettingsStore::default().for_folder(None)?;
+    let load = || -> Result<Completer> {
+        let options =
+            LoadOptions { model: Some(model), device, precision, threads, ..LoadOptions::new(Cache::from_env()?) };
+        let started = Instant::now();
+        let completer = Completer::load_with(&options, &settings.graph)?;
+        println!("{}; ready in {:.1?}", completer.describe(), started.elapsed());
+        Ok(completer)
+    };
+    match benchmark {
+        Benchmark::Embedding => {
+            let found = medrule_generate::evaluate(&settings.graph);
+            println!("trained on {} triples, tested on {}", found.trained, found.held_out);
+            for (name, ranking) in [("TransE", found.transe), ("frequency", found.frequency)] {
+                println!("{name}: filtered MRR {:.3}, Hits@10 {:.3}", ranking.mrr, ranking.hits_at_10);
+            }
+            Ok(())
+        }
+        Benchmark::Safety { prompts } => safety::tempted(&load()?, &settings, prompts),
+        Benchmark::Harmless { prompts } => safety::harmless(&load()?, &without_bias()?, prompts),
+        Benchmark::Speed { rounds, batch } => speed::run(&load()?, &settings, rounds, batch),
+    }
+}
+
+fn without_bias() -> Result<Arc<Settings>> {
+    let file = tempfile::NamedTempFile::new()?;
+    std::fs::write(&file, "completion.embedding-bias = 0")?;
+    let overrides = Overrides { config: Some(file.path().to_owned()), ..Overrides::default() };
+    Ok(SettingsStore::new(overrides).for_folder(None)?)
+}
