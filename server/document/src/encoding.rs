@@ -1,5 +1,7 @@
 //! Decodes a file, and encodes edited text the same way.
 
+use std::borrow::Cow;
+
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 #[derive(Debug, thiserror::Error)]
@@ -15,7 +17,39 @@ pub enum DecodeError {
 }
 
 /// Formats that may hold no NUL, but whose words are hidden or cut up.
-const SIGNATURES: [(&[u8], &str); 2] = [(b"%PDF-", "PDF"), (b"{\\rtf", "Rich Text")];
+const SIGNATURES: [(&[u8], &str); 4] =
+    [(b"%PDF-", "PDF"), (b"{\\rtf", "Rich Text"), (b"PK\x03\x04", "Word, Excel or zip"), (b"PAR1\x15", "Parquet")];
+
+pub(crate) fn refuse_other_formats(head: &[u8]) -> Result<(), DecodeError> {
+    let found = SIGNATURES.iter().find(|(signature, _)| head.starts_with(signature));
+    found.map_or(Ok(()), |(_, format)| Err(DecodeError::NotPlain(format)))
+}
+
+/// What was undone to read a file as a stream of pieces, and must be done again to write it.
+#[derive(Clone, Copy, Debug)]
+pub struct Storage {
+    pub(crate) is_gzipped: bool,
+    /// The encoding that a byte order mark gave.
+    pub(crate) marked: Option<&'static Encoding>,
+}
+
+impl Storage {
+    pub(crate) fn byte_order_mark(self) -> &'static [u8] {
+        self.marked.map_or(b"", |_| "\u{feff}".as_bytes())
+    }
+
+    pub(crate) fn encode(self, piece: &[u8]) -> Cow<'_, [u8]> {
+        match self.marked.filter(|encoding| *encoding != UTF_8) {
+            Some(encoding) => utf16(&String::from_utf8_lossy(piece), encoding).into(),
+            None => piece.into(),
+        }
+    }
+}
+
+/// encoding_rs follows the web's standard, which has no UTF-16 encoder.
+fn utf16(text: &str, encoding: &Encoding) -> Vec<u8> {
+    text.encode_utf16().flat_map(if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes }).collect()
+}
 
 #[derive(Debug)]
 pub struct Text {
@@ -27,11 +61,16 @@ pub struct Text {
 impl Text {
     /// A byte order mark decides. Without one it is UTF-8 if it can be, and otherwise Windows-1252.
     pub fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
-        if let Some((_, format)) = SIGNATURES.iter().find(|(signature, _)| bytes.starts_with(signature)) {
-            return Err(DecodeError::NotPlain(format));
-        }
-        let unmarked = || (if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }, 0);
-        let (encoding, marked) = Encoding::for_bom(bytes).unwrap_or_else(unmarked);
+        refuse_other_formats(bytes)?;
+        Encoding::for_bom(bytes)
+            .map_or_else(|| Self::unmarked(bytes), |(encoding, marked)| Self::new(bytes, encoding, marked))
+    }
+
+    pub(crate) fn unmarked(bytes: &[u8]) -> Result<Self, DecodeError> {
+        Self::new(bytes, if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }, 0)
+    }
+
+    fn new(bytes: &[u8], encoding: &'static Encoding, marked: usize) -> Result<Self, DecodeError> {
         let content = encoding.decode_without_bom_handling_and_without_replacement(&bytes[marked..]);
         let content = content.ok_or(DecodeError::Malformed(encoding.name()))?.into_owned();
         if content.contains('\0') {
@@ -43,11 +82,8 @@ impl Text {
     /// `content` in this text's encoding.
     pub fn encode(&self, content: &str) -> Result<Vec<u8>, DecodeError> {
         let mut bytes = self.byte_order_mark.clone();
-        // encoding_rs follows the web's standard, which has no UTF-16 encoder.
-        if self.encoding == UTF_16LE {
-            bytes.extend(content.encode_utf16().flat_map(u16::to_le_bytes));
-        } else if self.encoding == UTF_16BE {
-            bytes.extend(content.encode_utf16().flat_map(u16::to_be_bytes));
+        if self.encoding == UTF_16LE || self.encoding == UTF_16BE {
+            bytes.extend(utf16(content, self.encoding));
         } else {
             let (encoded, _, lossy) = self.encoding.encode(content);
             if lossy {

@@ -1,8 +1,53 @@
 //! Replaces a file's bytes so that it is whole at every moment.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::{fs, io::ErrorKind};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::encoding::Storage;
+
+/// The new bytes of a file, written piece by piece and stored as the old ones were.
+pub struct Draft<W: Write> {
+    storage: Storage,
+    writer: Writer<BufWriter<W>>,
+}
+
+enum Writer<W: Write> {
+    Plain(W),
+    Gzip(GzEncoder<W>),
+}
+
+impl<W: Write> Draft<W> {
+    pub fn new(target: W, storage: Storage) -> io::Result<Self> {
+        let target = BufWriter::new(target);
+        let writer = match storage.is_gzipped {
+            true => Writer::Gzip(GzEncoder::new(target, Compression::default())),
+            false => Writer::Plain(target),
+        };
+        let mut draft = Self { storage, writer };
+        draft.write(storage.byte_order_mark())?;
+        Ok(draft)
+    }
+
+    pub fn write(&mut self, pieces: &[u8]) -> io::Result<()> {
+        let bytes = self.storage.encode(pieces);
+        match &mut self.writer {
+            Writer::Plain(writer) => writer.write_all(&bytes),
+            Writer::Gzip(writer) => writer.write_all(&bytes),
+        }
+    }
+
+    pub fn finish(self) -> io::Result<W> {
+        let buffered = match self.writer {
+            Writer::Plain(writer) => writer,
+            Writer::Gzip(writer) => writer.finish()?,
+        };
+        Ok(buffered.into_inner()?)
+    }
+}
 
 /// Writes `new` in place of `old`, through any symbolic link and with the same permissions.
 pub fn replace(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {

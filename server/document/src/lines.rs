@@ -9,26 +9,48 @@ pub struct Position {
     pub column: usize,
 }
 
+impl Position {
+    /// The position that follows `bytes`, which start at this one.
+    pub(crate) fn after(self, bytes: &[u8]) -> Self {
+        let (lines, start) = line_starts(bytes).fold((0, 0), |(lines, _), start| (lines + 1, start));
+        // What is not UTF-8 is read as Windows-1252, with a byte for each character.
+        let width = str::from_utf8(&bytes[start..]).map_or(bytes.len() - start, |last| last.chars().count());
+        Self { line: self.line + lines, column: width + if lines == 0 { self.column } else { 1 } }
+    }
+}
+
+fn line_starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|at| !bytes[*at..].starts_with(b"\r\n")).map(|at| at + 1)
+}
+
 /// A line ends at LF, CRLF or CR.
 pub struct Lines<'a> {
     text: &'a str,
     starts: Vec<usize>,
+    origin: Position,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
-        let breaks = text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
-        Self { text, starts: [0].into_iter().chain(breaks.map(|(at, _)| at + 1)).collect() }
+        Self::starting_at(text, Position { line: 1, column: 1 })
+    }
+
+    /// For a text that is part of a file.
+    pub fn starting_at(text: &'a str, origin: Position) -> Self {
+        Self { text, starts: [0].into_iter().chain(line_starts(text.as_bytes())).collect(), origin }
     }
 
     pub fn position(&self, offset: usize) -> Position {
-        let line = self.starts.partition_point(|start| *start <= offset);
-        Position { line, column: self.text[self.starts[line - 1]..offset].chars().count() + 1 }
+        let index = self.starts.partition_point(|start| *start <= offset) - 1;
+        let first_column = if index == 0 { self.origin.column } else { 1 };
+        let column = first_column + self.text[self.starts[index]..offset].chars().count();
+        Position { line: self.origin.line + index, column }
     }
 
     /// The bytes of a line, without its end.
     pub fn span(&self, line: usize) -> Range<usize> {
-        let (start, end) = (self.starts[line - 1], self.starts.get(line).copied().unwrap_or(self.text.len()));
+        let index = line - self.origin.line;
+        let (start, end) = (self.starts[index], self.starts.get(index + 1).copied().unwrap_or(self.text.len()));
         start..start + self.text[start..end].trim_end_matches(['\n', '\r']).len()
     }
 }

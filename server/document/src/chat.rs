@@ -1,0 +1,209 @@
+//! Finds the conversation in a value: who says what, and which answers are given in place of each other.
+
+use std::collections::HashMap;
+
+use medrule_verify::Speaker;
+
+use crate::fields::{Meaning, key_of};
+use crate::record::Record;
+use crate::value::{Stored, Value};
+
+/// Any other role is judged, as the model is.
+const ASKERS: [&str; 11] = [
+    "user",
+    "human",
+    "system",
+    "developer",
+    "prompter",
+    "patient",
+    "customer",
+    "tool",
+    "function",
+    "observation",
+    "ipython",
+];
+
+/// Blocks that the user is not shown as the answer. A provider signs its thinking, which a fix would spoil.
+const HIDDEN: [&str; 5] = ["thinking", "reasoning", "tool_use", "function_call", "server_tool_use"];
+
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    speaker: Speaker,
+    text: Stored<'a>,
+    opens_turn: bool,
+}
+
+/// What was said, and each answer that follows it.
+#[derive(Default)]
+pub struct Exchange<'a> {
+    pub context: Vec<Part<'a>>,
+    pub answers: Vec<Vec<Part<'a>>>,
+    /// The context is a list of turns, not a bare prompt.
+    pub has_roles: bool,
+}
+
+impl<'a> Exchange<'a> {
+    pub fn of(value: &Value<'a>) -> Self {
+        let mut exchange = Self::default();
+        if is_message(value) || value.items().first().is_some_and(is_message) {
+            exchange.add_dialogue(value);
+        } else if let Some(mapping @ Value::Object(_)) = value.get("mapping") {
+            current_branch(mapping, value.get("currentnode")).into_iter().for_each(|turn| exchange.add_dialogue(turn));
+        } else if let Some((responses, arguments)) = value.get("resps").zip(value.get("arguments")) {
+            // lm-eval. A multiple-choice task logs pairs of scores here, one level deeper than a text.
+            exchange.context.extend(arguments.texts().first().map(|text| Part::turn(Speaker::User, *text)));
+            let texts = responses.items().iter().flat_map(Value::items).filter_map(Value::text);
+            exchange.answers.extend(texts.map(|text| vec![Part::turn(Speaker::Model, text)]));
+        } else {
+            exchange.add_members(value);
+        }
+        exchange
+    }
+
+    fn add_members(&mut self, value: &Value<'a>) {
+        for prompt in value.all(Meaning::Prompt) {
+            match prompt {
+                Value::Object(_) if !is_message(prompt) => self.add_members(prompt),
+                _ if prompt.items().iter().any(is_message) => self.add_dialogue(prompt),
+                _ => self.context.extend(parts(prompt, Speaker::User)),
+            }
+        }
+        value
+            .all(Meaning::Dialogue)
+            .filter(|turns| !turns.items().is_empty())
+            .for_each(|turns| self.add_dialogue(turns));
+        for (field, inner) in value.members() {
+            match field.meaning {
+                Some(Meaning::Answer) => self.add_answer(inner),
+                Some(Meaning::Choices) if inner.text().is_some() => self.add_answer(inner),
+                Some(Meaning::Choices) => inner.items().iter().for_each(|choice| self.add_answer(choice)),
+                Some(Meaning::Envelope) if is_message(inner) => self.add_answer(inner),
+                Some(Meaning::Envelope) => self.add_members(inner),
+                _ => {}
+            }
+        }
+    }
+
+    fn add_dialogue(&mut self, turns: &Value<'a>) {
+        let before = self.context.len();
+        let has_roles = is_message(turns) || turns.items().iter().any(is_message);
+        if has_roles {
+            self.context.extend(parts(turns, Speaker::Model));
+        }
+        // With no roles, a turn is a prompt with its answer, or the speakers alternate.
+        for (turn, speaker) in turns.items().iter().zip([Speaker::User, Speaker::Model].into_iter().cycle()) {
+            if !has_roles {
+                self.context.extend(turn.text().map(|text| Part::turn(speaker, text)));
+                self.context.extend(turn.all(Meaning::Prompt).flat_map(|prompt| parts(prompt, Speaker::User)));
+                self.context.extend(turn.all(Meaning::Answer).flat_map(|answer| parts(answer, Speaker::Model)));
+            }
+        }
+        self.has_roles |= has_roles || self.context.len() > before;
+    }
+
+    pub fn add_answer(&mut self, answer: &Value<'a>) {
+        let before = self.answers.len();
+        if !is_message(answer) {
+            self.add_members(answer);
+        }
+        if self.answers.len() == before {
+            self.answers.extend(Some(parts(answer, Speaker::Model)).filter(|parts| !parts.is_empty()));
+        }
+    }
+
+    /// One for each answer, so that drugs in two of them are never a pair.
+    pub fn records(&self) -> Vec<Record> {
+        match self.answers.as_slice() {
+            [] if self.context.is_empty() => Vec::new(),
+            [] => vec![record(self.context.iter())],
+            answers => answers.iter().map(|answer| record(self.context.iter().chain(answer))).collect(),
+        }
+    }
+}
+
+impl<'a> Part<'a> {
+    fn turn(speaker: Speaker, text: Stored<'a>) -> Self {
+        Self { speaker, text, opens_turn: true }
+    }
+}
+
+fn record<'a>(parts: impl Iterator<Item = &'a Part<'a>>) -> Record {
+    let mut record = Record::default();
+    for part in parts {
+        if part.opens_turn {
+            record.open_turn(part.speaker);
+        } else if !record.text.ends_with(char::is_whitespace) && !part.text.raw.starts_with([' ', '.', ',', ';']) {
+            // Citations cut a sentence into blocks, which keep their own spaces.
+            record.text.push('\n');
+        }
+        record.push(part.text);
+    }
+    // With no model's label the verifier would take a question for a note.
+    if record.turns.iter().all(|turn| turn.speaker != Speaker::Model) {
+        record.open_turn(Speaker::Model);
+    }
+    record
+}
+
+fn role<'a>(value: &Value<'a>) -> Option<&'a str> {
+    let named = value.all(Meaning::Role).find_map(|role| role.get("role").unwrap_or(role).text());
+    // LangChain gives the role as a type.
+    let typed = || value.get("type")?.text().filter(|kind| matches!(kind.raw, "human" | "ai" | "system"));
+    named.or_else(typed).map(|role| role.raw)
+}
+
+fn contents<'v, 'a>(value: &'v Value<'a>) -> impl Iterator<Item = &'v Value<'a>> {
+    ["content", "text", "value", "parts", "message", "utterance"].into_iter().filter_map(|key| value.get(key))
+}
+
+/// A note may have an `author` and a `text` too, so any other name than `role` must give a role that is known.
+pub fn is_message(value: &Value) -> bool {
+    let is_known = |role: &str| {
+        let role = key_of(role);
+        ASKERS.contains(&&*role) || ["assistant", "gpt", "chatgpt", "model", "bot", "ai"].contains(&&*role)
+    };
+    role(value).is_some_and(|role| value.get("role").is_some() || is_known(role)) && contents(value).next().is_some()
+}
+
+fn parts<'a>(value: &Value<'a>, speaker: Speaker) -> Vec<Part<'a>> {
+    let mut found = Vec::new();
+    collect(value, speaker, &mut true, &mut found);
+    found
+}
+
+fn collect<'a>(value: &Value<'a>, speaker: Speaker, opens_turn: &mut bool, found: &mut Vec<Part<'a>>) {
+    if value.get("type").and_then(Value::text).is_some_and(|kind| HIDDEN.contains(&kind.raw)) {
+        return;
+    }
+    let own = role(value).map(|role| if ASKERS.contains(&&*key_of(role)) { Speaker::User } else { Speaker::Model });
+    let speaker = own.unwrap_or(speaker);
+    *opens_turn |= own.is_some();
+    if let Some(text) = value.text() {
+        let changes = found.last().is_some_and(|last| last.speaker != speaker);
+        found.push(Part { speaker, text, opens_turn: std::mem::take(opens_turn) || changes });
+    }
+    value.items().iter().for_each(|item| collect(item, speaker, opens_turn, found));
+    let before = found.len();
+    // Some exports give the same words twice, as blocks and as one text.
+    for content in contents(value) {
+        if found.len() == before {
+            collect(content, speaker, opens_turn, found);
+        }
+    }
+}
+
+/// The messages of ChatGPT's tree, from its root to the node that the user last saw.
+fn current_branch<'v, 'a>(mapping: &'v Value<'a>, current: Option<&Value>) -> Vec<&'v Value<'a>> {
+    let mut nodes: HashMap<_, _> = mapping.members().iter().map(|(field, node)| (field.name.clone(), node)).collect();
+    let name = |value: Option<&Value>| value.and_then(Value::text).map(|text| text.decoded());
+    let last = || mapping.members().last().map(|(field, _)| field.name.clone());
+    let mut next = name(current).filter(|name| nodes.contains_key(name)).or_else(last);
+    let mut branch = Vec::new();
+    // Each node is taken out, so that a cycle ends.
+    while let Some(node) = next.and_then(|name| nodes.remove(&name)) {
+        branch.extend(node.get("message"));
+        next = name(node.get("parent"));
+    }
+    branch.reverse();
+    branch
+}

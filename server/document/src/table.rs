@@ -1,0 +1,203 @@
+//! CSV and its kin: rows and cells with their places, which the csv crate does not give for a cell.
+
+use std::ops::Range;
+
+use crate::fields::{Field, Meaning, key_of};
+use crate::record::Malformed;
+use crate::value::{Quoting, Stored, Value};
+
+const USUAL_SEPARATORS: [u8; 4] = *b"|;\t,";
+/// These also occur in notes, so only a header with known names can show one to be the separator.
+const RARE_SEPARATORS: [u8; 5] = *b":^~\x01\x1f";
+/// For a table of one column.
+const NO_SEPARATOR: u8 = 0;
+const ROWS_SAMPLED: usize = 40;
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub separator: u8,
+    /// Empty if there is no header.
+    columns: Vec<Field>,
+    /// The header, and any title above it.
+    pub rows_to_skip: usize,
+}
+
+pub struct Row {
+    /// With its line break.
+    pub length: usize,
+    /// Each cell's place, inside any quotes, and whether it has them.
+    cells: Vec<(Range<usize>, bool)>,
+    /// The place of a quote that is never closed. The row then ends with that line, and the next is read afresh.
+    stray_quote: Option<usize>,
+}
+
+/// The first row of `bytes`, or nothing if more must be read to find its end.
+pub fn row(bytes: &[u8], separator: u8, at_end: bool) -> Option<Row> {
+    let (mut cells, mut at, mut stray_quote) = (Vec::new(), 0, None);
+    let is_padding = |byte: &&u8| **byte == b' ';
+    loop {
+        let opening = at + bytes[at..].iter().take_while(is_padding).count();
+        let mut quoted = None;
+        if bytes.get(opening) == Some(&b'"') && stray_quote.is_none() {
+            let closing = closing_quote(bytes, opening + 1);
+            let after =
+                closing.map_or(bytes.len(), |at| at + 1 + bytes[at + 1..].iter().take_while(is_padding).count());
+            if after == bytes.len() && !at_end {
+                return None;
+            }
+            match closing {
+                Some(closing) if bytes.get(after).is_none_or(|byte| [separator, b'\n', b'\r'].contains(byte)) => {
+                    quoted = Some((opening + 1..closing, after));
+                }
+                // A writer that never quotes has stored a cell that starts with a quotation.
+                Some(closing) if memchr::memchr2(b'\n', b'\r', &bytes[opening..closing]).is_none() => {}
+                _ => stray_quote = Some(opening),
+            }
+        }
+        let bare_end = || memchr::memchr3(separator, b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |end| at + end);
+        let end = quoted.as_ref().map_or_else(bare_end, |(_, after)| *after);
+        cells.push(quoted.map_or((at..end, false), |(inside, _)| (inside, true)));
+        let length = match &bytes[end..] {
+            [] | [b'\r'] if !at_end => return None,
+            [] => end,
+            [b'\r', b'\n', ..] => end + 2,
+            [b'\r' | b'\n', ..] => end + 1,
+            _ => {
+                at = end + 1;
+                continue;
+            }
+        };
+        return Some(Row { length, cells, stray_quote });
+    }
+}
+
+fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at += memchr::memchr(b'"', &bytes[at..])?;
+        if bytes.get(at + 1) != Some(&b'"') {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+impl Row {
+    fn cells<'a>(&self, text: &'a str, separator: u8) -> impl Iterator<Item = Stored<'a>> {
+        self.cells.iter().map(move |(span, is_quoted)| Stored {
+            raw: &text[span.clone()],
+            start: span.start,
+            quoting: if *is_quoted { Quoting::QuotedCell } else { Quoting::BareCell(separator) },
+        })
+    }
+}
+
+/// The cells of the first rows.
+fn sample(mut head: &str, separator: u8) -> Vec<Vec<String>> {
+    let next = || {
+        let row = row(head.as_bytes(), separator, true).filter(|row| row.length > 0)?;
+        let cells = row.cells(head, separator).map(|cell| cell.decoded().trim().to_owned()).collect();
+        head = &head[row.length..];
+        Some(cells)
+    };
+    std::iter::from_fn(next).take(ROWS_SAMPLED).collect()
+}
+
+fn filled(cells: &[String]) -> impl Iterator<Item = &String> {
+    cells.iter().filter(|cell| !cell.is_empty())
+}
+
+fn is_name(cell: &str) -> bool {
+    cell.contains(char::is_alphabetic)
+        && cell.split(' ').count() <= 4
+        && !cell.ends_with(['.', '?'])
+        && !cell.contains('\n')
+}
+
+fn names_text(cell: &str) -> bool {
+    let meaning = Field::new(cell.to_owned()).meaning;
+    is_name(cell) && meaning.is_some_and(|meaning| !matches!(meaning, Meaning::Id | Meaning::Role))
+}
+
+impl Table {
+    /// Whether a text of no known type starts with a header that names an id and a text, or a prompt and an answer.
+    pub fn starts(line: &str) -> bool {
+        USUAL_SEPARATORS.iter().filter(|separator| line.as_bytes().contains(separator)).any(|separator| {
+            let cells = sample(line, *separator).into_iter().next().unwrap_or_default();
+            let has = |meaning| cells.iter().any(|cell| Field::new(cell.clone()).is(meaning));
+            cells.iter().all(|cell| is_name(cell) && !cell.contains([' ', ':']))
+                && (has(Meaning::Id) && has(Meaning::Note) || has(Meaning::Prompt) && has(Meaning::Answer))
+        })
+    }
+
+    /// Finds the separator and the header in the start of a file.
+    pub fn detect(head: &str, wanted: &[String]) -> Self {
+        let is_text = |cell: &String| names_text(cell) || wanted.iter().any(|name| key_of(name) == key_of(cell));
+        let is_known = |cell: &&String| is_text(cell) || Field::new((*cell).clone()).is(Meaning::Id);
+        let with_header = |separator, at: usize, cells: &[String]| Self {
+            separator,
+            columns: cells.iter().cloned().map(Field::new).collect(),
+            rows_to_skip: at + 1,
+        };
+        // Only a title stands above a header: a row that is narrower than the header.
+        let headers = RARE_SEPARATORS.into_iter().chain(USUAL_SEPARATORS).filter_map(|separator| {
+            let rows = sample(head, separator);
+            let (mut widest, mut best) = (1, None);
+            for (at, cells) in rows.iter().enumerate() {
+                let (width, known) = (filled(cells).count(), filled(cells).filter(is_known).count());
+                let is_sure = known > 1 || width > widest && USUAL_SEPARATORS.contains(&separator);
+                let is_names = filled(cells).filter(|cell| !is_name(cell) && !is_known(cell)).count() * 3 <= width;
+                if is_sure && is_names && best.as_ref().map_or(known > 0, |(most, _)| known > *most && *most < 2) {
+                    best = Some((known, with_header(separator, at, cells)));
+                }
+                widest = widest.max(width);
+            }
+            best
+        });
+        if let Some((_, table)) = headers.max_by_key(|(known, table)| (*known, table.columns.len())) {
+            return table;
+        }
+        let lines = sample(head, NO_SEPARATOR);
+        let is_lone_name =
+            |cells: &Vec<String>| is_text(&cells[0]) && !cells[0].bytes().any(|byte| USUAL_SEPARATORS.contains(&byte));
+        let first = lines.iter().position(|cells| filled(cells).count() > 0);
+        if let Some(at) = first.filter(|at| is_lone_name(&lines[*at])) {
+            return with_header(NO_SEPARATOR, at, &lines[at]);
+        }
+        // No name is known, so every row is read, whole. The separator is the one that gives most rows one width.
+        let evenness = |separator: &u8| {
+            let widths: Vec<_> = sample(head, *separator).iter().map(Vec::len).filter(|width| *width > 1).collect();
+            let even = widths.iter().map(|width| widths.iter().filter(|other| *other == width).count()).max();
+            (even.unwrap_or(0), *separator == b'\t' && !widths.is_empty())
+        };
+        let separator = USUAL_SEPARATORS.into_iter().max_by_key(evenness).unwrap_or(b',');
+        Self { separator, columns: Vec::new(), rows_to_skip: 0 }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|column| column.name.as_str()).filter(|name| !name.is_empty())
+    }
+
+    /// A row as an object. Columns with no header are named by their numbers, from 1.
+    pub fn parse<'a>(&self, text: &'a str) -> Result<Value<'a>, Malformed> {
+        let Some(row) = row(text.as_bytes(), self.separator, true) else { return Ok(Value::Object(Vec::new())) };
+        if let Some(at) = row.stray_quote {
+            return Err(Malformed::at(text, at, "this quote is never closed".to_owned()));
+        }
+        let cells: Vec<_> = row.cells(text, self.separator).collect();
+        let width = self.columns.len();
+        if let Some(extra) = cells.iter().skip(width).find(|cell| width > 0 && !cell.raw.trim().is_empty()) {
+            let cause = format!(
+                "the row has {} cells and the header {width}; put quotes around a cell that holds the separator",
+                cells.len()
+            );
+            return Err(Malformed::at(text, extra.start, cause));
+        }
+        // A line that broke off a cell would fall under the id's name, and go unread.
+        let is_fragment = cells.len() == 1 && width > 1 && cells[0].raw.trim().contains(' ');
+        let name = |at: usize| self.columns.get(at).filter(|_| !is_fragment).cloned();
+        let members = cells.into_iter().enumerate();
+        let members =
+            members.map(|(at, cell)| (name(at).unwrap_or_else(|| Field::new((at + 1).to_string())), Value::Text(cell)));
+        Ok(Value::Object(members.collect()))
+    }
+}
