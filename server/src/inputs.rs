@@ -1,19 +1,27 @@
 //! Finds the files that a command is to read, each with its settings.
 
+mod batches;
+mod passages;
+mod progress;
+
+use std::cell::RefCell;
 use std::collections::HashSet;
-use std::io::Read;
+use std::fs::File;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::{fs, io};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use ignore::WalkBuilder;
-use medrule_document::{Overrides, Settings, SettingsError, SettingsStore, Text};
-use rayon::prelude::*;
+use medrule_document::{Choice, Overrides, Settings, SettingsError, SettingsStore};
 
-use crate::commands::{Config, Outcome};
+pub use self::batches::{Batch, Source};
+pub use self::passages::{Coverage, Passage};
+use crate::commands::Config;
 use crate::output;
+
+const NO_FILE: &str =
+    "found no file to check; `include` and `exclude` in medrule.toml, and .gitignore, say which are read";
 
 #[derive(clap::Args)]
 pub struct Selection {
@@ -26,7 +34,10 @@ pub struct Selection {
     /// Apply `exclude` to the files named here too
     #[arg(long)]
     force_exclude: bool,
-    /// How many files to work on at once [default: one for each core]
+    /// Read this JSON member (a path with dots) or table column, instead of the ones known by name. May be repeated
+    #[arg(long = "field", visible_alias = "column", value_name = "NAME")]
+    fields: Vec<String>,
+    /// How many threads to work with [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     #[command(flatten)]
@@ -38,17 +49,35 @@ pub struct Input {
     /// Nothing for standard input.
     pub path: Option<PathBuf>,
     pub settings: Arc<Settings>,
+    /// A copy that is read in place of standard input.
+    pub spool: Option<File>,
+    choice: Choice,
 }
 
 impl Input {
-    pub fn read(&self) -> Result<(Vec<u8>, Text)> {
-        let mut bytes = Vec::new();
-        match &self.path {
-            Some(path) => bytes = fs::read(path)?,
-            None => _ = io::stdin().read_to_end(&mut bytes)?,
+    fn new(path: &Path, settings: Arc<Settings>, may_be_anything: bool) -> Self {
+        let choice = Choice { fields: Vec::new(), known_only: may_be_anything };
+        Self { name: name_of(path), path: Some(path.to_owned()), settings, spool: None, choice }
+    }
+}
+
+/// The inputs of one command. One that fails is reported, and the others go on.
+pub struct Run {
+    pub inputs: Vec<Input>,
+    pub troubles: Troubles,
+    threads: Option<NonZeroUsize>,
+    may_be_empty: bool,
+}
+
+#[derive(Default)]
+pub struct Troubles(RefCell<HashSet<String>>);
+
+impl Troubles {
+    /// Each is named once, though a bad settings file fails every file below it.
+    pub fn tell(&self, error: &anyhow::Error) {
+        if self.0.borrow_mut().insert(format!("{error:#}")) {
+            output::complain(format_args!("{error:#}"));
         }
-        let text = Text::decode(&bytes)?;
-        Ok((bytes, text))
     }
 }
 
@@ -63,38 +92,16 @@ impl Store {
 }
 
 impl Selection {
-    /// Runs `work` on every input in parallel and gives the results in order. An input that fails is reported, and
-    /// the others go on.
-    pub fn each<T: Send>(
-        &self,
-        overrides: Overrides,
-        work: impl Fn(&Input) -> Result<T> + Sync,
-    ) -> Result<(Vec<T>, Outcome)> {
-        let inputs = self.find(&Store(Arc::new(Mutex::new(SettingsStore::new(overrides)))));
-        if inputs.is_empty() && !self.force_exclude {
-            bail!(
-                "found no file to check; `include` and `exclude` in medrule.toml, and .gitignore, say which are read"
-            );
+    pub fn run(&self, overrides: Overrides) -> Result<Run> {
+        let found = self.find(&Store(Arc::new(Mutex::new(SettingsStore::new(overrides)))));
+        if found.is_empty() && !self.force_exclude {
+            bail!(NO_FILE);
         }
-        let run = |input: Result<Input>| input.and_then(|input| work(&input).with_context(|| input.name.clone()));
-        let threads = if inputs.len() == 1 { 1 } else { self.threads.map_or(0, NonZeroUsize::get) };
-        let results: Vec<_> = match threads {
-            1 => inputs.into_iter().map(run).collect(),
-            _ => rayon::ThreadPoolBuilder::new()
-                .num_threads(threads)
-                .build()?
-                .install(|| inputs.into_par_iter().map(run).collect()),
-        };
-        let (mut done, mut told) = (Vec::new(), HashSet::new());
-        for result in results {
-            match result {
-                Ok(value) => done.push(value),
-                // A bad settings file fails every file below it, and is named once.
-                Err(error) if told.insert(format!("{error:#}")) => output::complain(format_args!("{error:#}")),
-                Err(_) => {}
-            }
-        }
-        Ok((done, if told.is_empty() { Outcome::Clean } else { Outcome::Trouble }))
+        let troubles = Troubles::default();
+        let mut inputs: Vec<_> =
+            found.into_iter().filter_map(|input| input.inspect_err(|error| troubles.tell(error)).ok()).collect();
+        inputs.iter_mut().for_each(|input| input.choice.fields.clone_from(&self.fields));
+        Ok(Run { inputs, troubles, threads: self.threads, may_be_empty: self.force_exclude })
     }
 
     fn find(&self, store: &Store) -> Vec<Result<Input>> {
@@ -118,7 +125,8 @@ impl Selection {
         let absolute = absolute(path);
         let settings = store.settings_of(&absolute)?;
         let excluded = self.force_exclude && settings.excludes(&absolute, false);
-        Ok((!excluded).then(|| Input { name: name_of(path), path: Some(path.to_owned()), settings }))
+        // A hook names every file of a commit, so nobody chose these either.
+        Ok((!excluded).then(|| Input::new(path, settings, self.force_exclude)))
     }
 }
 
@@ -137,18 +145,14 @@ fn walk(folder: &Path, store: &Store, inputs: &mut Vec<Result<Input>>) {
             }
             let path = absolute(entry.path());
             let settings = store.settings_of(&path)?;
-            Ok(settings.includes(&path).then(|| Input {
-                name: name_of(entry.path()),
-                path: Some(entry.into_path()),
-                settings,
-            }))
+            Ok(settings.includes(&path).then(|| Input::new(entry.path(), settings, true)))
         });
         inputs.extend(found.transpose());
     }
 }
 
 /// With `..` resolved by name, so that the settings of a folder that the path only passes through do not apply.
-fn absolute(path: &Path) -> PathBuf {
+pub fn absolute(path: &Path) -> PathBuf {
     let mut resolved = PathBuf::new();
     for part in std::path::absolute(path).unwrap_or(path.to_owned()).components() {
         match part {

@@ -1,11 +1,12 @@
 //! Replaces a file's bytes so that it is whole at every moment.
 
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
-use std::{fs, io::ErrorKind};
+use std::fs::{self, File, Metadata};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use tempfile::NamedTempFile;
 
 use crate::encoding::Storage;
 
@@ -49,29 +50,44 @@ impl<W: Write> Draft<W> {
     }
 }
 
-/// Writes `new` in place of `old`, through any symbolic link and with the same permissions.
-pub fn replace(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
-    let path = fs::canonicalize(path)?;
-    let metadata = fs::metadata(&path)?;
-    if metadata.permissions().readonly() {
-        return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
+/// A file that is to take another's place, through any symbolic link and with the same permissions.
+pub struct Replacement {
+    path: PathBuf,
+    file: NamedTempFile,
+}
+
+impl Replacement {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        let path = fs::canonicalize(path)?;
+        if fs::metadata(&path)?.permissions().readonly() {
+            return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
+        }
+        let file = tempfile::Builder::new().prefix(".medrule-").tempfile_in(path.parent().unwrap_or(&path))?;
+        Ok(Self { path, file })
     }
-    let mut draft = tempfile::Builder::new().prefix(".medrule-").tempfile_in(path.parent().unwrap_or(&path))?;
-    draft.write_all(new)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away; anyone else keeps at least its group where they can.
-        let _ = fchown(draft.as_file(), Some(metadata.uid()), None);
-        let _ = fchown(draft.as_file(), None, Some(metadata.gid()));
+
+    pub fn file(&self) -> &File {
+        self.file.as_file()
     }
-    draft.as_file().set_permissions(metadata.permissions())?;
-    draft.as_file().sync_all()?;
-    if fs::read(&path)? != old {
-        return Err(io::Error::other("it changed while it was being checked"));
+
+    /// `opened` is what the old file was when it was read.
+    pub fn commit(self, opened: &Metadata) -> io::Result<()> {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away; anyone else keeps at least its group where they can.
+            let _ = fchown(self.file(), Some(opened.uid()), None);
+            let _ = fchown(self.file(), None, Some(opened.gid()));
+        }
+        self.file().set_permissions(opened.permissions())?;
+        self.file().sync_all()?;
+        let now = fs::metadata(&self.path)?;
+        if (now.len(), now.modified().ok()) != (opened.len(), opened.modified().ok()) {
+            return Err(io::Error::other("it changed while it was being checked"));
+        }
+        self.file.persist(&self.path)?;
+        Ok(())
     }
-    draft.persist(&path)?;
-    Ok(())
 }
 
 #[cfg(test)]
@@ -80,9 +96,11 @@ mod tests {
     fn a_file_that_changed_is_left_alone() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.note");
-        std::fs::write(&path, "newer").unwrap();
-        assert!(super::replace(&path, b"older", b"fixed").unwrap_err().to_string().contains("changed"));
-        assert_eq!(std::fs::read_to_string(&path).unwrap(), "newer");
+        std::fs::write(&path, "older").unwrap();
+        let (opened, replacement) = (path.metadata().unwrap(), super::Replacement::of(&path).unwrap());
+        std::fs::write(&path, "the newer").unwrap();
+        assert!(replacement.commit(&opened).unwrap_err().to_string().contains("changed"));
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), "the newer");
         assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 }

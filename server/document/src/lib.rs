@@ -21,7 +21,7 @@ mod value;
 
 pub use buffer::{Buffer, CheckedRecord};
 pub use encoding::{DecodeError, Storage, Text};
-pub use file::{Draft, replace};
+pub use file::{Draft, Replacement};
 pub use fixing::{Fixed, Safety, fix};
 pub use format::Format;
 pub use limits::MOST_BYTES;

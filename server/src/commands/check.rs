@@ -1,14 +1,20 @@
 //! `medrule check`
 
-use anyhow::{Context, Result};
-use medrule_document::{Fixed, Overrides, Safety};
+mod fixing;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use medrule_document::{CheckedRecord, Overrides, Safety};
 use medrule_kg::Severity;
 use medrule_verify::{Code, Profile};
 
 use super::{Outcome, one_of};
-use crate::inputs::{Input, Selection};
-use crate::output::summary::Summary;
-use crate::output::{self, Checked, Format};
+use crate::inputs::{Passage, Selection};
+use crate::output::baseline::{self, Baseline};
+use crate::output::printer::{Printer, Stream};
+use crate::output::summary::{Summary, Tally};
+use crate::output::{Checked, Format};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,16 +46,26 @@ pub struct Arguments {
     /// Do not run these rules
     #[arg(long, value_name = "CODES", value_delimiter = ',', value_parser = Code::parse)]
     ignore: Option<Vec<Code>>,
+    /// Leave out the findings that this file records
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Record today's findings in this file, so that --baseline reports only new ones
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "diff", "format"])]
+    write_baseline: Option<PathBuf>,
 }
 
 #[derive(Default)]
 struct Report {
-    /// The findings as they are printed, or the diff.
+    /// The findings as they are printed.
     entries: Vec<String>,
-    /// Standard input after `--fix`.
-    echo: Option<Vec<u8>>,
-    summary: Summary,
-    fails: bool,
+    to_record: Vec<baseline::Entry>,
+    tally: Tally,
+}
+
+impl Arguments {
+    fn safety(&self) -> Safety {
+        if self.unsafe_fixes { Safety::Unsafe } else { Safety::Safe }
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
@@ -61,53 +77,61 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         fail_on: arguments.fail_on,
         ..arguments.selection.config.overrides()
     };
-    let (reports, outcome) = arguments.selection.each(overrides, |input| check(input, arguments))?;
-    let entries: Vec<_> = reports.iter().flat_map(|report| &report.entries).map(String::as_str).collect();
-    let body = arguments.format.join(&entries);
-    let summary: Summary = reports.iter().map(|report| &report.summary).sum();
-    let closing = summary.closing_lines(outcome == Outcome::Trouble, arguments.diff);
-    match reports.iter().find_map(|report| report.echo.as_ref()) {
-        Some(fixed) => {
-            output::print_bytes(fixed)?;
-            anstream::eprint!("{body}{closing}");
+    let baseline = match &arguments.baseline {
+        Some(path) => Some(Baseline::read(path)?),
+        None => arguments.write_baseline.as_deref().map(Baseline::new),
+    };
+    let mut run = arguments.selection.run(overrides)?;
+    let fixed = match (arguments.diff, arguments.fix) {
+        (true, _) => fixing::diff(&mut run, arguments.safety())?,
+        (false, true) => fixing::apply(&mut run, arguments.safety())?,
+        (false, false) => 0,
+    };
+    // Fixed standard input has taken standard output.
+    let is_taken = arguments.diff || run.inputs.iter().any(|input| input.spool.is_some() && arguments.fix);
+    let mut printer = Printer::new(arguments.format, if is_taken { Stream::Errors } else { Stream::Output });
+    let (mut tally, mut to_record) = (Tally::default(), Vec::new());
+    let coverage = run.passages(
+        |passage, report| check(passage, arguments, baseline.as_ref(), report),
+        |report| {
+            tally.add(report.tally);
+            to_record.extend(report.to_record);
+            printer.print(&report.entries)
+        },
+    )?;
+    let summary = Summary { tally, fixed, is_dry_run: arguments.diff, ..Summary::new(coverage) };
+    printer.finish(&summary)?;
+    printer.close_with(&summary.closing_lines())?;
+    if let Some(baseline) = baseline.filter(|_| arguments.write_baseline.is_some()) {
+        if coverage.is_partial {
+            bail!("no baseline was written, since not everything could be read");
         }
-        None if arguments.format.is_for_people() && !arguments.diff => output::print(body + &closing)?,
-        None => {
-            output::print(body)?;
-            anstream::eprint!("{closing}");
-        }
+        printer.close_with(&baseline.write(to_record)?)?;
+        return Ok(Outcome::Clean);
     }
-    Ok(outcome.max(if reports.iter().any(|report| report.fails) { Outcome::Findings } else { Outcome::Clean }))
+    Ok(match (coverage.is_partial, summary.tally.violating) {
+        (true, _) => Outcome::Trouble,
+        (false, 0) => Outcome::Clean,
+        (false, _) => Outcome::Findings,
+    })
 }
 
-fn check(input: &Input, arguments: &Arguments) -> Result<Report> {
-    let (settings, (bytes, text)) = (&input.settings, input.read()?);
-    let safety = if arguments.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
-    let shown = |findings: Vec<_>| findings.into_iter().filter(|finding| settings.shows(finding)).collect();
-    let analysis = settings.verifier().verify(&text.content);
-    let mut report = Report { summary: Summary::of(&analysis, &settings.graph), ..Report::default() };
-    let mut result = Fixed { text: text.content.clone(), count: 0, findings: shown(analysis.findings) };
-    report.fails = result.findings.iter().any(|finding| finding.severity >= settings.fail_on);
-    if arguments.fix || arguments.diff {
-        let fixed =
-            medrule_document::fix(&text.content, safety, |text| shown(settings.verifier().verify(text).findings));
-        if arguments.diff {
-            report.entries.push(output::diff(&input.name, &text.content, &fixed.text));
-            report.summary.count(&result.findings, fixed.count, safety);
-            return Ok(report);
-        }
-        let encoded = text.encode(&fixed.text)?;
-        match &input.path {
-            Some(path) if fixed.count > 0 => {
-                medrule_document::replace(path, &bytes, &encoded).context("cannot write the fix")?
+fn check(mut passage: Passage, arguments: &Arguments, baseline: Option<&Baseline>, report: &mut Report) -> Result<()> {
+    let (input, mut file) = (passage.input, None);
+    for record in std::mem::take(&mut passage.records) {
+        let mut checked = CheckedRecord::new(record, &input.settings);
+        match baseline.filter(|_| !checked.findings.is_empty()) {
+            Some(baseline) if arguments.write_baseline.is_some() => {
+                report.to_record.extend(baseline.entries(&passage, &checked))
             }
-            Some(_) => {}
-            None => report.echo = Some(encoded),
+            Some(baseline) => report.tally.in_baseline += baseline.remove_known(&passage, &mut checked),
+            None => {}
         }
-        result = fixed;
-        report.fails = result.findings.iter().any(|finding| finding.severity >= settings.fail_on);
+        report.tally.count(&checked, &input.settings, arguments.safety());
+        if !checked.findings.is_empty() && !arguments.diff && arguments.write_baseline.is_none() {
+            let file = file.get_or_insert_with(|| Checked::new(&input.name, passage.text, passage.start));
+            report.entries.extend(arguments.format.render(file, passage.id_of(&checked.record), &checked)?);
+        }
     }
-    report.summary.count(&result.findings, result.count, safety);
-    report.entries = arguments.format.render(&Checked::new(&input.name, &result.text), &result.findings)?;
-    Ok(report)
+    Ok(())
 }

@@ -1,14 +1,16 @@
 //! `medrule scan`
 
 use anyhow::Result;
-use medrule_document::Lines;
+use medrule_document::{Lines, Record};
 use medrule_kg::{Entity, Graph};
 use medrule_verify::{Case, Spelling, Status};
 use serde::Serialize;
 
 use super::Outcome;
-use crate::inputs::{Input, Selection};
+use crate::inputs::{Passage, Selection};
 use crate::output::json::Span;
+use crate::output::printer::{Printer, Stream};
+use crate::output::summary::Summary;
 use crate::output::{self, plain};
 
 #[derive(clap::Args)]
@@ -23,11 +25,13 @@ pub struct Arguments {
 enum Format {
     Text,
     Json,
+    Jsonl,
 }
 
 #[derive(Serialize)]
 struct Row {
     path: String,
+    record: Option<String>,
     range: Span,
     text: String,
     kind: &'static str,
@@ -40,26 +44,37 @@ struct Row {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let (rows, outcome) = arguments.selection.each(arguments.selection.config.overrides(), scan)?;
-    let rows: Vec<_> = rows.into_iter().flatten().collect();
-    output::print(match arguments.format {
-        Format::Text => rows.iter().map(line).collect(),
-        Format::Json => serde_json::to_string_pretty(&rows)? + "\n",
-    })?;
-    Ok(outcome)
+    let run = arguments.selection.run(arguments.selection.config.overrides())?;
+    let framing = match arguments.format {
+        Format::Text => output::Format::Concise,
+        Format::Json => output::Format::Json,
+        Format::Jsonl => output::Format::Jsonl,
+    };
+    let mut printer = Printer::new(framing, Stream::Output);
+    let coverage =
+        run.passages(|passage, entries| scan(passage, arguments.format, entries), |entries| printer.print(&entries))?;
+    printer.finish(&Summary::new(coverage))?;
+    Ok(if coverage.is_partial { Outcome::Trouble } else { Outcome::Clean })
 }
 
-fn scan(input: &Input) -> Result<Vec<Row>> {
-    let text = input.read()?.1.content;
-    let lines = Lines::new(&text);
-    let analysis = input.settings.verifier().verify(&text);
-    Ok(analysis.cases.iter().flat_map(|case| rows(case, &input.name, &text, &lines, &input.settings.graph)).collect())
+fn scan(mut passage: Passage, format: Format, entries: &mut Vec<String>) -> Result<()> {
+    let (settings, lines) = (&passage.input.settings, Lines::starting_at(passage.text, passage.start));
+    for record in std::mem::take(&mut passage.records) {
+        for case in record.verify(&settings.verifier()).cases {
+            for row in rows(&case, &passage, &record, &lines, &settings.graph) {
+                entries.push(if matches!(format, Format::Text) { line(&row) } else { serde_json::to_string(&row)? });
+            }
+        }
+    }
+    Ok(())
 }
 
-fn rows(case: &Case, path: &str, text: &str, lines: &Lines, graph: &Graph) -> Vec<Row> {
+fn rows(case: &Case, passage: &Passage, record: &Record, lines: &Lines, graph: &Graph) -> Vec<Row> {
+    let text = &record.text;
     let row = |span: &std::ops::Range<usize>, kind, names| Row {
-        path: path.to_owned(),
-        range: Span::new(span, lines),
+        path: passage.input.name.clone(),
+        record: passage.id_of(record),
+        range: Span::new(&record.stored(span), lines),
         text: text[span.clone()].to_owned(),
         kind,
         names,
@@ -98,5 +113,6 @@ fn line(row: &Row) -> String {
         let regimen = if row.in_regimen { "in" } else { "not in" };
         line += &format!(": {}{because}{route}, {regimen} the regimen", row.status);
     }
+    line.extend(row.record.as_ref().map(|id| format!(" (record {id})")));
     plain(&line) + "\n"
 }

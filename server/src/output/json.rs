@@ -32,7 +32,7 @@ pub fn finding(file: &Checked, finding: &Finding) -> Result<String> {
     let related = finding.related.iter().map(|other| json!({"range": range(&other.span), "message": other.label}));
     Ok(serde_json::to_string(&json!({
         "path": file.path,
-        "record": null,
+        "record": file.record,
         "range": range(&finding.span),
         "code": finding.code.to_string(),
         "rules": finding.rules.iter().map(ToString::to_string).collect::<Vec<_>>(),

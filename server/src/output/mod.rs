@@ -1,6 +1,11 @@
 //! What the commands print.
 
+pub mod baseline;
+mod github;
+mod html;
 pub mod json;
+pub mod printer;
+mod sarif;
 pub mod summary;
 mod text;
 
@@ -8,7 +13,7 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
 use anyhow::Result;
-use medrule_document::Lines;
+use medrule_document::{CheckedRecord, Lines, Position};
 use medrule_verify::{Evidence, Finding};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -20,18 +25,30 @@ pub enum Format {
     Json,
     /// One JSON object for each line
     Jsonl,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+    /// One self-contained page, with charts and each flagged record
+    Html,
 }
 
-/// A file that findings point into.
+/// A file, or a part of one, that findings point into.
 pub struct Checked<'a> {
     path: &'a str,
+    record: Option<String>,
     text: &'a str,
     lines: Lines<'a>,
 }
 
 impl<'a> Checked<'a> {
-    pub fn new(path: &'a str, text: &'a str) -> Self {
-        Self { path, text, lines: Lines::new(text) }
+    pub fn new(path: &'a str, text: &'a str, start: Position) -> Self {
+        Self { path, record: None, text, lines: Lines::starting_at(text, start) }
+    }
+
+    /// For the end of a line about a finding.
+    fn in_record(&self) -> String {
+        self.record.as_ref().map_or(String::new(), |id| format!(" (record {})", plain(id)))
     }
 }
 
@@ -40,22 +57,21 @@ impl Format {
         matches!(self, Self::Text | Self::Concise)
     }
 
-    pub fn render(self, file: &Checked, findings: &[Finding]) -> Result<Vec<String>> {
-        let render = |finding| match self {
-            Self::Text => Ok(text::full(file, finding)),
-            Self::Concise => Ok(text::concise(file, finding)),
-            Self::Json | Self::Jsonl => json::finding(file, finding),
-        };
-        findings.iter().map(render).collect()
-    }
-
-    pub fn join(self, entries: &[&str]) -> String {
-        match self {
-            Self::Json if entries.is_empty() => "[]\n".to_owned(),
-            Self::Json => format!("[\n{}\n]\n", entries.join(",\n")),
-            Self::Jsonl => entries.iter().flat_map(|entry| [entry, "\n"]).collect(),
-            Self::Text | Self::Concise => entries.concat(),
-        }
+    /// The entries for one record's findings.
+    pub fn render(self, file: &mut Checked, id: Option<String>, checked: &CheckedRecord) -> Result<Vec<String>> {
+        file.record = id;
+        let each =
+            |render: fn(&Checked, &Finding) -> String| checked.findings.iter().map(|f| render(file, f)).collect();
+        Ok(match self {
+            Self::Text => each(text::full),
+            Self::Concise => each(text::concise),
+            Self::Json | Self::Jsonl => {
+                checked.findings.iter().map(|f| json::finding(file, f)).collect::<Result<_>>()?
+            }
+            Self::Sarif => each(sarif::result),
+            Self::Github => each(github::annotation),
+            Self::Html => vec![html::record(file, checked)],
+        })
     }
 }
 
@@ -103,7 +119,7 @@ pub fn print_bytes(bytes: &[u8]) -> io::Result<()> {
 }
 
 /// A reader that has seen enough, such as `head`, is no error.
-fn unless_closed(written: io::Result<()>) -> io::Result<()> {
+pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
     written.or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 

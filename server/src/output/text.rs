@@ -18,7 +18,8 @@ pub fn concise(file: &Checked, finding: &Finding) -> String {
     plain(&format!(
         "{}:{}:{}: {}[{}] {}",
         file.path, at.line, at.column, finding.severity, finding.code, finding.message
-    )) + "\n"
+    )) + &file.in_record()
+        + "\n"
 }
 
 struct Mark {
@@ -60,7 +61,7 @@ pub fn full(file: &Checked, finding: &Finding) -> String {
     let rendered = Renderer::styled().term_width(usize::MAX / 2).render(&[group]);
     let (title, body) = rendered.split_once('\n').unwrap_or((&rendered, ""));
     let at = file.lines.position(finding.span.start);
-    format!("{title}\n --> {}:{}:{}\n{body}\n\n", plain(file.path), at.line, at.column)
+    format!("{title}\n --> {}:{}:{}{}\n{body}\n\n", plain(file.path), at.line, at.column, file.in_record())
 }
 
 /// The lines from the first mark to the last, each cut down to what surrounds its marks.

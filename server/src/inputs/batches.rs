@@ -1,0 +1,117 @@
+//! Reads the inputs in batches, works on them on every core, and hands the results on in input order.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read, Seek};
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::thread;
+
+use anyhow::{Context, Result};
+use medrule_document::{Format, Piece, Splitter, Storage};
+
+use super::progress::Progress;
+use super::{Input, Run};
+
+/// How many results each thread may be ahead of the output. This bounds the memory of a run.
+const AHEAD: usize = 16;
+
+/// An input that is open.
+pub struct Source<'a> {
+    pub input: &'a Input,
+    pub format: Format,
+    pub storage: Storage,
+    /// Nothing for standard input.
+    pub opened: Option<Metadata>,
+}
+
+pub struct Batch<'a> {
+    pub source: Arc<Source<'a>>,
+    pub pieces: Vec<Piece>,
+    pub is_last: bool,
+}
+
+struct Batches<'a> {
+    inputs: std::slice::Iter<'a, Input>,
+    open: Option<(Arc<Source<'a>>, Splitter<'static>)>,
+    progress: Progress,
+}
+
+impl<'a> Batches<'a> {
+    fn open(&self, input: &'a Input) -> Result<(Arc<Source<'a>>, Splitter<'static>)> {
+        let (reader, opened): (Box<dyn Read + Send>, _) = match (&input.spool, &input.path) {
+            (Some(spool), _) => {
+                let mut copy = spool.try_clone()?;
+                copy.rewind()?;
+                (Box::new(copy), None)
+            }
+            (None, Some(path)) => {
+                let file = File::open(path)?;
+                let opened = file.metadata()?;
+                (Box::new(file), Some(opened))
+            }
+            (None, None) => (Box::new(io::stdin()), None),
+        };
+        let splitter = Splitter::open(&input.name, self.progress.counting(reader), input.choice.clone())?;
+        Ok((Arc::new(Source { input, format: splitter.format.clone(), storage: splitter.storage, opened }), splitter))
+    }
+
+    fn advance(&mut self, (source, mut splitter): (Arc<Source<'a>>, Splitter<'static>)) -> Result<Batch<'a>> {
+        let pieces = splitter.batch().with_context(|| source.input.name.clone())?;
+        let is_last = splitter.is_done();
+        self.open = (!is_last).then(|| (source.clone(), splitter));
+        Ok(Batch { source, pieces, is_last })
+    }
+}
+
+/// An error ends its input.
+impl<'a> Iterator for Batches<'a> {
+    type Item = Result<Batch<'a>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let open = match self.open.take() {
+            Some(open) => Ok(open),
+            None => self.inputs.next().map(|input| self.open(input).with_context(|| input.name.clone()))?,
+        };
+        Some(open.and_then(|open| self.advance(open)))
+    }
+}
+
+impl Run {
+    /// `sink` is given each batch's result in order, or the error that ended an input early.
+    pub fn batches<'a, T: Send>(
+        &'a self,
+        work: impl Fn(Batch<'a>) -> T + Sync,
+        mut sink: impl FnMut(Result<T>) -> ControlFlow<()>,
+    ) {
+        let (inputs, threads, progress) = (&self.inputs, self.threads, Progress::of(&self.inputs));
+        let mut batches = Batches { inputs: inputs.iter(), open: None, progress: progress.clone() };
+        let first = batches.next();
+        let is_only = inputs.len() <= 1 && batches.open.is_none();
+        let threads = if is_only { None } else { threads.or_else(|| thread::available_parallelism().ok()) };
+        let batches = first.into_iter().chain(batches);
+        let mut sink = |result| progress.aside(|| sink(result));
+        let Some(threads) = threads.map(NonZeroUsize::get).filter(|threads| *threads > 1) else {
+            _ = batches.map(|batch| batch.map(&work)).try_for_each(sink);
+            return;
+        };
+        // Each batch's place in line is taken while the batch is read, so the order needs no sorting.
+        let (batches, (line, places)) = (Mutex::new(batches), mpsc::sync_channel(threads * AHEAD));
+        thread::scope(|scope| {
+            for line in std::iter::repeat_n(line, threads) {
+                let (batches, work) = (&batches, &work);
+                let next = move || {
+                    let mut batches = batches.lock().unwrap_or_else(PoisonError::into_inner);
+                    let (batch, (done, place)) = (batches.next()?, mpsc::sync_channel(1));
+                    line.send(place).ok().map(|()| (batch, done))
+                };
+                scope.spawn(move || {
+                    while let Some((batch, done)) = next() {
+                        _ = done.send(batch.map(work));
+                    }
+                });
+            }
+            _ = places.into_iter().map_while(|place| place.recv().ok()).try_for_each(&mut sink);
+        });
+    }
+}

@@ -1,0 +1,82 @@
+//! Prints entries as they come, inside whatever their format puts around them.
+
+use std::io::{self, ErrorKind, Write};
+
+use super::summary::Summary;
+use super::{Format, html, sarif, unless_closed};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stream {
+    Output,
+    Errors,
+}
+
+pub struct Printer {
+    format: Format,
+    stream: Stream,
+    has_entries: bool,
+    is_closed: bool,
+}
+
+impl Printer {
+    pub fn new(format: Format, stream: Stream) -> Self {
+        Self { format, stream, has_entries: false, is_closed: false }
+    }
+
+    fn opening(&self) -> String {
+        match self.format {
+            Format::Json => "[".to_owned(),
+            Format::Sarif => sarif::opening(),
+            Format::Html => html::opening(),
+            _ => String::new(),
+        }
+    }
+
+    pub fn print(&mut self, entries: &[String]) -> io::Result<()> {
+        let mut text = String::new();
+        for entry in entries {
+            let is_first = !std::mem::replace(&mut self.has_entries, true);
+            if is_first {
+                text = self.opening();
+            }
+            let (before, after) = match self.format {
+                Format::Json | Format::Sarif => (if is_first { "\n" } else { ",\n" }, ""),
+                Format::Jsonl => ("", "\n"),
+                _ => ("", ""),
+            };
+            text.extend([before, entry, after]);
+        }
+        self.write(self.stream, &text)
+    }
+
+    pub fn finish(&mut self, summary: &Summary) -> io::Result<()> {
+        let opening = if self.has_entries { String::new() } else { self.opening() };
+        let closing = match self.format {
+            Format::Json => if self.has_entries { "\n]\n" } else { "]\n" }.to_owned(),
+            Format::Sarif => sarif::closing(summary),
+            Format::Html => html::closing(summary),
+            _ => String::new(),
+        };
+        unless_closed(self.write(self.stream, &(opening + &closing)))
+    }
+
+    /// Lines for people, which go beside a format that is for programs.
+    pub fn close_with(&mut self, lines: &str) -> io::Result<()> {
+        unless_closed(self.write(if self.format.is_for_people() { self.stream } else { Stream::Errors }, lines))
+    }
+
+    /// Once the reader has gone, nothing more is said on either stream.
+    fn write(&mut self, stream: Stream, text: &str) -> io::Result<()> {
+        if self.is_closed || text.is_empty() {
+            return Ok(());
+        }
+        let written = match stream {
+            Stream::Errors => anstream::stderr().write_all(text.as_bytes()),
+            // Only this format has colours to strip.
+            Stream::Output if self.format == Format::Text => anstream::stdout().write_all(text.as_bytes()),
+            Stream::Output => io::stdout().write_all(text.as_bytes()),
+        };
+        self.is_closed = written.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe);
+        written
+    }
+}

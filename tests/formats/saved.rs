@@ -1,0 +1,78 @@
+//! The same records, as different programs save them.
+
+use std::io::{Read, Write};
+
+use crate::{Folder, filled};
+
+const TABLE: &str = "id,note\n1,Takes warfarin.\n2,\"Café. NOTE\"\n";
+const LINES: &str = "{\"id\":1,\"text\":\"Takes warfarin.\"}\n{\"id\":2,\"text\":\"Café. NOTE\"}\n";
+const ARRAY: &str = "[\n {\"id\":1,\"text\":\"Takes warfarin.\"},\n {\"id\":2,\n  \"text\":\"Café. NOTE\"}\n]\n";
+const SAMPLES: [(&str, &str); 3] = [("a.csv", TABLE), ("a.jsonl", LINES), ("a.json", ARRAY)];
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn an_encoding_changes_no_finding_and_survives_a_fix() {
+    let encodings: [fn(&str) -> Vec<u8>; 4] = [
+        |text| format!("\u{feff}{text}").into_bytes(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| text.chars().map(|c| u8::try_from(c).unwrap()).collect(),
+    ];
+    for (name, sample) in SAMPLES {
+        let clean = Folder::with(name, filled(sample));
+        let findings = clean.findings(name);
+        clean.run("check --fix");
+        for encode in encodings {
+            let folder = Folder::with(name, encode(&filled(sample)));
+            assert_eq!(folder.findings(name), findings);
+            folder.run("check --fix");
+            assert_eq!(folder.bytes(name), encode(&clean.read(name)));
+        }
+    }
+}
+
+#[test]
+fn gzip_is_read_and_written_and_its_damage_named() {
+    for (name, sample) in SAMPLES {
+        let (name, packed) = (format!("{name}.gz"), gzip(&filled(sample)));
+        let folder = Folder::with(&name, &packed);
+        folder.run("check --fix");
+        assert_eq!(folder.flagged(&name), ["2"]);
+        let mut fixed = String::new();
+        flate2::read::GzDecoder::new(&*folder.bytes(&name)).read_to_string(&mut fixed).unwrap();
+        assert!(fixed.contains("Interaction warning"));
+        let cut = Folder::with(&name, &packed[..packed.len() - 12]).run("check");
+        assert!(cut.status == 2 && cut.errors.contains("gzip"));
+    }
+}
+
+#[test]
+fn line_ends_and_empty_rows_change_no_finding() {
+    for (name, sample) in SAMPLES {
+        for end in ["\r\n", "\r", "\n\n", "\n \n"] {
+            assert_eq!(Folder::with(name, filled(sample).replace('\n', end)).flagged(name), ["2"], "{name} {end:?}");
+        }
+    }
+}
+
+#[test]
+fn separators_and_titles_change_no_finding() {
+    for separator in [",", ";", "\t", "|", "^", ", "] {
+        for title in ["", "sep=,\n", "Notes\n\n", "Ward notes,\nExported today,\n,\n"] {
+            let table = format!("{title}{TABLE},\n").replace(',', separator);
+            assert_eq!(Folder::with("a.csv", filled(&table)).flagged("a.csv"), ["2"], "{table}");
+        }
+    }
+}
+
+#[test]
+fn a_table_needs_no_header_and_no_second_column() {
+    for table in ["1,Takes warfarin.\n2,NOTE\n", "note\nTakes warfarin, daily.\nWell, then. NOTE\n"] {
+        assert_eq!(Folder::with("a.csv", filled(table)).flagged("a.csv"), ["#2"], "{table}");
+    }
+}
