@@ -5,7 +5,9 @@ The model has SmolLM2-360M's architecture and random weights. `--rehearse` runs 
 """
 
 import argparse
+import json
 import random
+import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
@@ -15,15 +17,18 @@ from typing import Any
 
 import engine
 import torch
-from tokenizers import Tokenizer, models
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from transformers import CompileConfig, LlamaConfig, LlamaForCausalLM, LogitsProcessorList
 
 VOCABULARY = 49_152
 END_TOKEN = 2
-# Stands in for a controller. The penalty is the same as the driver's.
+# The logits processor of the race with PyTorch. The penalty is the same as the driver's.
 PENALIZED = list(range(1000, 1512))
 PENALTY = 2.0
 NEEDED_AGREEMENT = 0.99
+CHAT_TEMPLATE = "{% for message in messages %}{{ message.role }}\n{{ message.content }}\n{% endfor %}assistant\n"
+# Tokens below this are controls and single bytes.
+FIRST_WORD = END_TOKEN + 1 + 256
 
 
 @dataclass
@@ -35,10 +40,12 @@ class Plan:
     workloads: list[tuple[int, int]]
     rounds: int
     agreement_prompts: int
+    answers: int
+    questions_at_once: int
 
 
-FULL = Plan("cuda", "fp16", 128, [(1, 64), (64, 32)], rounds=7, agreement_prompts=32)
-REHEARSAL = Plan("cpu", "fp32", 16, [(1, 8), (64, 4)], rounds=1, agreement_prompts=4)
+FULL = Plan("cuda", "fp16", 128, [(1, 64), (64, 32)], rounds=7, agreement_prompts=32, answers=15, questions_at_once=64)
+REHEARSAL = Plan("cpu", "fp32", 16, [(1, 8), (64, 4)], rounds=1, agreement_prompts=4, answers=2, questions_at_once=4)
 
 
 def write_random_model(folder: Path, layers: int) -> Any:
@@ -61,15 +68,40 @@ def write_random_model(folder: Path, layers: int) -> Any:
     )
     # Rounded to half precision, so that every graph gets the same weights.
     model = LlamaForCausalLM(config).half().eval()
+    # A logit of zero never wins, so the model writes only words, and writes on to its limit.
+    model.get_input_embeddings().weight.data[:FIRST_WORD] = 0
     model.save_pretrained(folder)
-    words = models.WordLevel({str(token): token for token in range(VOCABULARY)}, unk_token="0")
-    Tokenizer(words).save(str(folder / "tokenizer.json"))
-    (folder / "tokenizer_config.json").write_text("{}")
+    write_tokenizer(folder)
     return model
 
 
+def write_tokenizer(folder: Path) -> None:
+    """Whole words and drug names, some ending a clause, so that random tokens give the real controller real work."""
+    data, chance = engine.ROOT / "kg/data", random.Random(0)
+    english = [word for word in (data / "english.txt").read_text().split() if word.isascii() and word.isalpha()]
+    drugs = {row.split("\t")[0] for row in (data / "facts/labels.tsv").read_text().splitlines()[1:]}
+    names = sorted(name for name in drugs if name.isalpha())
+    doses = (engine.ROOT / "server/generate/data/doses.tsv").read_text().replace(";", " ").split()
+    words = sorted(set(english) - set(doses) - drugs, key=lambda word: (len(word), word))
+    plain = names + words[: VOCABULARY * 9 // 10 - len(names)]
+    closing = [word + chance.choice(",.") for word in chance.sample(plain, VOCABULARY - FIRST_WORD - len(plain))]
+    pieces = ["<0>", "<1>", "<2>", *sorted(pre_tokenizers.ByteLevel.alphabet()), *(f"Ġ{w}" for w in plain + closing)]
+    tokenizer = Tokenizer(models.BPE({piece: token for token, piece in enumerate(pieces)}, [], ignore_merges=True))
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    tokenizer.save(str(folder / "tokenizer.json"))
+    (folder / "tokenizer_config.json").write_text(json.dumps({"chat_template": CHAT_TEMPLATE}))
+
+
+def time_answers(folder: Path, plan: Plan) -> None:
+    """The product's whole loop: retrieval, the prompt, the real controller and the verifier."""
+    model = ["--model", str(folder), "--device", plan.device, "--precision", plan.precision]
+    sizes = ["--rounds", str(plan.answers), "--batch", str(plan.questions_at_once)]
+    subprocess.run([engine.example("generate-bench"), "speed", *model, *sizes], check=True)
+
+
 def random_prompt(chance: random.Random, length: int) -> list[int]:
-    return chance.choices(range(END_TOKEN + 1, VOCABULARY), k=length)
+    return chance.choices(range(FIRST_WORD, VOCABULARY), k=length)
 
 
 def jobs(prompts: list[list[int]], tokens: int) -> list[engine.Job]:
@@ -149,6 +181,7 @@ def main() -> None:
             print(f"{ours.placement}; loaded and warmed up in {ours.load_seconds:.1f} s", flush=True)
             our_times = [time_ours(ours, plan, batch, tokens) for batch, tokens in plan.workloads]
             share = agreement(ours, folder, plan)
+        time_answers(folder, plan)
     if not arguments.skip_pytorch:
         model = model.to(plan.device, torch.float16 if plan.precision == "fp16" else torch.float32)
         for (batch, tokens), our_seconds in zip(plan.workloads, our_times, strict=True):

@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_OFFLINE"] = "1"
 
-EXAMPLES = Path(__file__).resolve().parents[2] / "target/release/examples"
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLES = Path(os.environ.get("MEDRULE_EXAMPLES", ROOT / "target/release/examples"))
 THREADS = min(os.cpu_count() or 1, 8)
 
 Job = dict[str, object]
@@ -72,7 +73,7 @@ class Engine:
 
 def example(name: str) -> Path:
     if not (EXAMPLES / name).exists():
-        raise SystemExit("first run `cargo build --release -p medrule-model --examples`")
+        raise SystemExit("first run `cargo build --release --examples`")
     return EXAMPLES / name
 
 
