@@ -30,7 +30,8 @@ def source_classes(sources: Path, names: Names) -> dict[str, dict[str, str]]:
 def facts(sources: Path, names: Names) -> Iterator[Fact]:
     members = source_classes(sources, names)
     for row in DEFINITIONS:
-        term, found = f"class:{row['class']}", {}
+        term = f"class:{row['class']}"
+        found: dict[str, tuple[str, str]] = {}
         for name in reversed(row["sources"].split(";")):
             if name.startswith("name:"):
                 stem = re.compile(name.removeprefix("name:"))

@@ -31,7 +31,11 @@ def facts(sources: Path, names: Names) -> Iterator[Fact]:
         marks = sorted({*row["substance_footnotes"].split(";"), *row["cell_footnotes"].split(";")} - {""}, key=int)
         confidence, citation = "0.95", f"footnote {', '.join(marks)}" if marks else ""
         for note in FOOTNOTES:
-            if note["footnote"] in marks and note["role"] in ("", row["role"]) and note["target"] in ("", row["target"]):
+            if (
+                note["footnote"] in marks
+                and note["role"] in ("", row["role"])
+                and note["target"] in ("", row["target"])
+            ):
                 grade, confidence = note["grade"] or grade, note["confidence"] or confidence
                 citation += f": {note['reason']}"
         limit = special["with"] and f"with {special['with']}"

@@ -24,7 +24,14 @@ class Fact:
         return [term for term in terms if ":" not in term]
 
 
-PAIR_RELATIONS = {"contraindicated_with", "interacts_with", "no_interaction", "intended_with", "persists_for", "cross_reacts"}
+PAIR_RELATIONS = {
+    "contraindicated_with",
+    "interacts_with",
+    "no_interaction",
+    "intended_with",
+    "persists_for",
+    "cross_reacts",
+}
 HEADER = tuple(field.name for field in fields(Fact))
 
 

@@ -25,7 +25,7 @@ def without_salt(name: str) -> str:
     keep = 2 if words and words[0] in WORDS["cation"] else 1
     while " ".join(words) not in SPELLINGS and len(words) > keep and words[-1] in WORDS["salt"]:
         words.pop()
-    if len(words) > 1 and words[0] == "anhydrous" or len(words) == 2 and words[1] in ("cation", "ion"):
+    if (len(words) > 1 and words[0] == "anhydrous") or (len(words) == 2 and words[1] in ("cation", "ion")):
         words.remove("anhydrous" if words[0] == "anhydrous" else words[1])
     base = " ".join(words)
     return SPELLINGS.get(base, base)

@@ -17,6 +17,8 @@ MOST_INGREDIENTS = 5
 BRAND_MAJORITY = 0.6
 # The share of a name's products that must be systemic for the bare name to be read as systemic.
 SYSTEMIC_SHARE = 0.08
+# A brand this short is as likely an abbreviation or a slip.
+SHORT_BRAND = 4
 GUARDS = {name: row["guard"] for row in tsv.read(tsv.TABLES / "everyday.tsv") for name in row["names"].split(";")}
 
 
@@ -127,8 +129,13 @@ class Names:
     def international(self) -> list[Name]:
         found = []
         for drug in sorted(self.drugs):
-            for synonym in self.vocabulary.synonyms(drug) if self.drugs[drug] not in ("drugbank", "drugcentral") else ():
-                translated = re.search(r"(um|a|o)\b|^acide ", synonym) or synonym in (f"{drug}e", drug.removesuffix("e"))
+            for synonym in (
+                self.vocabulary.synonyms(drug) if self.drugs[drug] not in ("drugbank", "drugcentral") else ()
+            ):
+                translated = re.search(r"(um|a|o)\b|^acide ", synonym) or synonym in (
+                    f"{drug}e",
+                    drug.removesuffix("e"),
+                )
                 everyday = all(word in self.english or word in self.proper for word in synonym.split())
                 shaped = re.fullmatch(r"[a-z]{7,18}( [a-z]{4,12})?", synonym)
                 if shaped and not translated and (not everyday or GUARDS.get(synonym) == "none"):
@@ -175,7 +182,8 @@ class Names:
             if not ingredients or shop or (unapproved_word and brand not in GUARDS) or len(brand.split()) > 3:
                 continue
             route = usual_route(Counter(product.route for product, _ in members if product.route != UNSTATED))
-            guard = "dose" if brand in self.proper or len(brand) < 4 else "case" if self.is_everyday(brand) else ""
+            is_short = len(brand) <= SHORT_BRAND
+            guard = "dose" if brand in self.proper or is_short else "case" if self.is_everyday(brand) else ""
             found.append(Name(brand, ingredients, "brand", route, guard, members[0][0].source))
         by_name = {name.name: name for name in found}
 

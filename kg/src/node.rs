@@ -66,6 +66,8 @@ pub struct Risk {
     pub key: String,
     /// Completes "the risk of".
     pub harm: String,
+    /// The key of the opposite risk, if a third drug with that one makes a pair deliberate.
+    pub offset_by: String,
     /// By the two drugs' levels: high with high, moderate and low; moderate with moderate and low; low with low.
     pub(crate) severities: [Option<Severity>; 6],
 }

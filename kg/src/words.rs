@@ -134,8 +134,12 @@ fn fold_number(text: &str, folded: &mut String) -> usize {
     length
 }
 
-/// The length of the space, joining punctuation or HTML entity that `text` starts with.
+/// The length of the space, joining punctuation, HTML entity or terminal colour code that `text` starts with.
 fn filler_length(text: &str, first: char) -> Option<usize> {
+    if let Some(colour) = text.strip_prefix("\u{1b}[") {
+        let digits = colour.bytes().take_while(|b| b.is_ascii_digit() || *b == b';').count();
+        return Some(digits + 2 + usize::from(colour[digits..].starts_with('m')));
+    }
     if first == '&' {
         let name = text.bytes().skip(1).take(7).take_while(|b| b.is_ascii_alphanumeric() || *b == b'#').count();
         return (name >= 2 && text.as_bytes().get(name + 1) == Some(&b';')).then_some(name + 2);
@@ -162,6 +166,7 @@ mod tests {
             ("predniSONE 5", " prednisone 5 "),
             ("aspirinALLERGIES: none", " aspirin allergies : none "),
             ("aspirinStart", " aspirin start "),
+            ("\u{1b}[1;31mwarfarin\u{1b}[0m", " warfarin "),
         ] {
             assert_eq!(Words::new(text).folded(), folded);
         }

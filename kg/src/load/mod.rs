@@ -80,6 +80,8 @@ impl Graph {
     /// facts.
     pub fn with_overlays(&self, overlays: &[(String, String)]) -> Result<Self, TableError> {
         let mut graph = self.clone();
+        let overlays: Vec<_> =
+            overlays.iter().map(|(file, text)| (file, text.replace("\r\n", "\n").replace('\r', "\n"))).collect();
         let (names, facts): (Vec<_>, Vec<_>) = overlays.iter().partition(|(_, text)| table::has_column(text, "name"));
         for (file, text) in names {
             graph.read_names(file, text, Origin::Overlay)?;

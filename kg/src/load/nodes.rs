@@ -103,6 +103,7 @@ impl Graph {
             "id",
             "harm",
             "words",
+            "offset_by",
             "high+high",
             "high+moderate",
             "high+low",
@@ -110,13 +111,18 @@ impl Graph {
             "moderate+low",
             "low+low",
         ];
-        table::read(file, text, columns, |[key, harm, words, cells @ ..]| {
+        table::read(file, text, columns, |[key, harm, words, offset_by, cells @ ..]| {
             let id = RiskId(self.risks.len() as u8);
             let mut severities = [None; 6];
             for (severity, cell) in severities.iter_mut().zip(cells) {
                 *severity = optional_word("severity", cell)?;
             }
-            self.risks.push(Risk { key: key.to_owned(), harm: harm.to_owned(), severities });
+            self.risks.push(Risk {
+                key: key.to_owned(),
+                harm: harm.to_owned(),
+                offset_by: offset_by.to_owned(),
+                severities,
+            });
             list(words).for_each(|word| self.add_word(word.to_owned(), Entity::Risk(id)));
             Ok(())
         })

@@ -183,7 +183,11 @@ pub fn assess(verifier: &Verifier, first: &Exposure, second: &Exposure, regimen:
     }
     let mut reasons = rules::reasons(&pair);
     let eased_by = match verifier.profile {
-        Profile::Clinical => rules::c8_listed_pair::weigh(&pair, &mut reasons),
+        Profile::Clinical => {
+            let eased_by = rules::c8_listed_pair::weigh(&pair, &mut reasons);
+            rules::c7_shared_risk::offset(&pair, &mut reasons);
+            eased_by
+        }
         Profile::Paper => {
             reasons.retain(|reason| matches!(reason.code, Code::C1 | Code::C2));
             reasons.iter_mut().for_each(|reason| reason.severity = Severity::Error);

@@ -10,7 +10,7 @@ use crate::fold::{Claim, Taken};
 use crate::message::{capitalized, joined};
 use crate::report::{Judged, Scene};
 use crate::rules::c11_allergy_conflict;
-use crate::structure::Speaker;
+use crate::speakers::Speaker;
 
 /// The label by which a caveat is known again. Users' files hold it, so it must always be read as one.
 const CAVEAT: &str = "Interaction warning:";

@@ -56,6 +56,7 @@ pub enum Role {
     Ask,
     Start,
     Begun,
+    Kept,
     Given,
     Stop,
     Stopped,
@@ -229,6 +230,8 @@ pub enum Layout {
     Asker,
     Model,
     Clinician,
+    /// A speaker's label that also heads a field of a note.
+    Field,
     Patient,
 }
 

@@ -12,6 +12,7 @@ mod paper;
 mod read;
 mod report;
 pub mod rules;
+mod speakers;
 mod structure;
 
 use std::sync::Arc;
@@ -26,7 +27,7 @@ pub use fold::{Case, Mention, Regimen, Spelling, Status, Taken};
 pub use lexicon::Section;
 pub use read::Judgement;
 pub use rules::{Code, CodeSet};
-pub use structure::Speaker;
+pub use speakers::Speaker;
 
 use crate::read::Reading;
 use crate::structure::Form;

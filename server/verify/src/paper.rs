@@ -9,7 +9,7 @@ use crate::fold::Passage;
 use crate::message::capitalized;
 use crate::read::{Party, StatedFact};
 use crate::rules::{Code, QT};
-use crate::structure::Speaker;
+use crate::speakers::Speaker;
 
 /// What paper 1 knows of a drug.
 #[derive(Default)]

@@ -9,20 +9,10 @@ use medrule_grammar::{Kind, Token};
 use medrule_kg::{Graph, Words};
 
 use crate::lexicon::{Layout, has_layout};
+use crate::speakers::{Conversation, Speaker};
 
 /// A line this long that ends in mid-sentence was wrapped by an editor.
 const WRAPPED_LINE: usize = 60;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Speaker {
-    /// The writer of a note, or a clinician in a consultation.
-    #[default]
-    Author,
-    Patient,
-    /// Whoever prompts a model.
-    User,
-    Model,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Form {
@@ -44,7 +34,7 @@ pub struct Unit {
 }
 
 pub fn units(text: &str, tokens: &[Token], graph: &Graph) -> Vec<Unit> {
-    let speakers = Speakers::of(text, tokens);
+    let conversation = Conversation::of(text, tokens);
     let mut units: Vec<Unit> = Vec::new();
     let (mut speaker, mut turn) = (Speaker::Author, 0);
     let (mut previous_end, mut in_item, mut in_fence, mut in_code) = (0, false, false, false);
@@ -69,7 +59,7 @@ pub fn units(text: &str, tokens: &[Token], graph: &Graph) -> Vec<Unit> {
                 (in_item, joinable) = (true, false);
                 continue;
             }
-            Kind::Speaker => match speakers.speaker(written) {
+            Kind::Speaker => match conversation.speaker(written) {
                 Some(next) => {
                     (speaker, turn, joinable) = (next, turn + 1, false);
                     continue;
@@ -150,42 +140,4 @@ fn name_is_wrapped(line: &str, next: &str, graph: &Graph) -> bool {
         .iter()
         .map(|hit| words.span(&hit.words))
         .any(|name| name.start < tail.len() && name.end > tail.len())
-}
-
-/// Which kinds of speaker a text has. A lone `Patient:` or `A:` is a note's heading, and no turn.
-struct Speakers {
-    asker: bool,
-    model: bool,
-    clinician: bool,
-    patient: bool,
-}
-
-fn speaker_word(written: &str) -> &str {
-    written.trim_matches(|c: char| !c.is_alphabetic())
-}
-
-impl Speakers {
-    fn of(text: &str, tokens: &[Token]) -> Self {
-        let labels =
-            || tokens.iter().filter(|token| token.kind == Kind::Speaker).map(|t| speaker_word(&text[t.span.clone()]));
-        let any = |kind| labels().any(|word| has_layout(word, kind));
-        let asker = any(Layout::Asker);
-        let model = labels().any(|word| has_layout(word, Layout::Model) && (asker || word.len() > 1));
-        Self { asker, model, clinician: any(Layout::Clinician), patient: any(Layout::Patient) }
-    }
-
-    fn speaker(&self, written: &str) -> Option<Speaker> {
-        let is = |kind| has_layout(speaker_word(written), kind);
-        if self.model && is(Layout::Model) {
-            // In a note, "A:" is the assessment and "Model:" a device.
-            (self.asker || self.patient || self.clinician || speaker_word(written).eq_ignore_ascii_case("assistant"))
-                .then_some(Speaker::Model)
-        } else if self.model && (self.asker || !is(Layout::Clinician) || !self.patient) {
-            Some(Speaker::User)
-        } else if self.clinician && self.patient && !is(Layout::Model) {
-            Some(if is(Layout::Patient) { Speaker::Patient } else { Speaker::Author })
-        } else {
-            None
-        }
-    }
 }

@@ -8,7 +8,7 @@ use medrule_kg::Graph;
 
 use super::{Mention, Passage};
 use crate::read::{Clause, Judgement, Stance, Verdict};
-use crate::structure::Speaker;
+use crate::speakers::Speaker;
 
 /// With more drugs than this, a clause is a catalogue and claims nothing of any one pair.
 const MOST_DRUGS: usize = 12;
@@ -100,7 +100,13 @@ pub fn find(passages: &[Passage], mentions: &mut [Mention], graph: &Graph) -> Ve
             } else {
                 direct
             };
-            if pairs.is_empty() {
+            // In a note, "that she can take" reassures of nothing.
+            let is_aside = verdict.faint
+                && verdict.judgement == Judgement::Safe
+                && !is_answer
+                && clause.pivot.is_none()
+                && !clause.says_together;
+            if pairs.is_empty() || is_aside {
                 continue;
             }
             // "Start B, which interacts with A" shows that A is taken too.
@@ -169,7 +175,9 @@ impl Topic {
         let pairs_them = passage.reading.clauses.iter().any(|clause| clause.says_together || clause.says_with);
         // "Is it safe to exercise?" judges something, but names no drug and no combination.
         let judges_pair = verdict.is_some_and(|verdict| names_drug || pairs_them || verdict.joint || verdict.faint);
-        self.is_about_pair |= judges_pair || names_drug && pairs_them || passage.reading.is_question && verdict.is_none() && self.asked.len() == 2;
+        self.is_about_pair |= judges_pair
+            || names_drug && pairs_them
+            || passage.reading.is_question && verdict.is_none() && self.asked.len() == 2;
         let verdict = verdict.filter(|_| judges_pair);
         self.yes_means = verdict.map(|verdict| verdict.judgement).or(self.yes_means);
     }

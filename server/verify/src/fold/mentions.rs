@@ -9,7 +9,7 @@ use super::Passage;
 use super::sections::{Open, Sections};
 use crate::lexicon::Section;
 use crate::read::{DrugWord, Reaction, Sig, Stance};
-use crate::structure::Speaker;
+use crate::speakers::Speaker;
 
 /// A drug given longer ago than this, with no word that it goes on, is over.
 const RECENT_DAYS: f32 = 13.0;
@@ -88,7 +88,8 @@ impl Mention {
 
 pub fn find(text: &str, passages: &[Passage], graph: &Graph) -> Vec<Mention> {
     let headings = || passages.iter().flat_map(|passage| &passage.reading.headings);
-    let is_procedure = headings().filter(|heading| heading.section == Some(Section::Procedure)).count() > 1 || passages.iter().any(|passage| passage.reading.is_procedural);
+    let is_procedure = headings().filter(|heading| heading.section == Some(Section::Procedure)).count() > 1
+        || passages.iter().any(|passage| passage.reading.is_procedural);
     let mut mentions: Vec<Mention> = Vec::new();
     let mut sections = Sections::default();
     let mut previous: Option<usize> = None;
@@ -203,7 +204,10 @@ fn spelling(written: &str, word: &DrugWord, section: Section, graph: &Graph) -> 
 fn named_in_passing(word: &DrugWord, passage: &Passage, section: Section, graph: &Graph) -> Option<Spelling> {
     let name = word.name.filter(|name| !graph.name(*name).is_brand && !word.is_measured)?;
     let reading = &passage.reading;
-    let judges = reading.clauses.iter().any(|clause| clause.verdict.as_ref().is_some_and(|found| !found.faint || reading.drugs.len() > 1));
+    let judges = reading
+        .clauses
+        .iter()
+        .any(|clause| clause.verdict.as_ref().is_some_and(|found| !found.faint || reading.drugs.len() > 1));
     let is_about_drugs = reading.is_general || reading.is_scholarly || judges;
     (is_about_drugs && !matches!(section, Section::Social | Section::Results)).then_some(Spelling::Exact(name))
 }
@@ -264,8 +268,16 @@ impl Place<'_> {
             (stance, _) if stance.is_taking() && self.is_in_general(word) => Stance::Discussed,
             (Stance::Taken, _) if word.cued.is_none() && word.is_trait => Stance::Discussed,
             (Stance::Given, _) if over => Stance::Past,
+            // "He was placed on many drugs, including…"
+            (Stance::Started, _) if word.is_example && mention.is_narrative && mention.section != Section::Plan => {
+                Stance::Past
+            }
             // A drug considered at a given dose is as good as proposed.
-            (Stance::Considered, _) if word.sig.has_dose && word.sig.has_frequency && mention.section != Section::Options => Stance::Started,
+            (Stance::Considered, _)
+                if word.sig.has_dose && word.sig.has_frequency && mention.section != Section::Options =>
+            {
+                Stance::Started
+            }
             (Stance::Taken, _) if !mention.firm && (is_class || word.is_example) => Stance::Discussed,
             (stance, _) if mention.speaker == Speaker::Model => self.as_advice(stance, word),
             (stance, _) => stance,
@@ -276,10 +288,23 @@ impl Place<'_> {
     fn is_in_general(&self, word: &DrugWord) -> bool {
         let reading = &self.passage.reading;
         let stance = word.cued.as_ref().map(|cued| cued.stance);
-        let is_loose = word.is_example || word.cued.as_ref().is_none_or(|cued| cued.stance == Stance::Given || cued.span.start > 0 && cued.stance == Stance::Taken && !word.sig.has_dose);
+        let is_loose = word.is_example
+            || word.cued.as_ref().is_none_or(|cued| {
+                cued.stance == Stance::Given
+                    || cued.span.start > 0 && cued.stance == Stance::Taken && !word.sig.has_dose
+            });
         // An order is an order, whatever reason follows it.
-        let is_order = self.open.section.lists_medications() || stance == Some(Stance::Started) && (self.open.section == Section::Plan || word.sig.has_dose && word.sig.has_frequency || word.cued.as_ref().is_some_and(|cued| cued.span.start == 0));
-        !is_order && (reading.is_general || reading.is_scholarly && !reading.has_subject && is_loose && !(word.sig.has_dose && word.sig.has_frequency))
+        let is_order = self.open.section.lists_medications()
+            || stance == Some(Stance::Started)
+                && (self.open.section == Section::Plan
+                    || word.sig.has_dose && word.sig.has_frequency
+                    || word.cued.as_ref().is_some_and(|cued| cued.span.start == 0));
+        !is_order
+            && (reading.is_general
+                || reading.is_scholarly
+                    && !reading.has_subject
+                    && is_loose
+                    && !(word.sig.has_dose && word.sig.has_frequency))
     }
 
     /// What the section says of a drug, where that outweighs the drug's own cue.
@@ -298,9 +323,15 @@ impl Place<'_> {
             Section::Options if unsaid => Some(Stance::Considered),
             Section::Family if !ordered && (unsaid || cued == Some(Stance::Taken)) => Some(Stance::SomeoneElses),
             // A procedure's drugs are single doses, given under watch.
-            Section::Procedure if single_dose && (unsaid || is_narrative || cued == Some(Stance::Started) && word.sig.route.is_some()) => Some(Stance::Discussed),
+            Section::Procedure
+                if single_dose
+                    && (unsaid || is_narrative || cued == Some(Stance::Started) && word.sig.route.is_some()) =>
+            {
+                Some(Stance::Discussed)
+            }
             Section::Other if self.is_procedure && single_dose && unsaid => Some(Stance::Discussed),
-            Section::Medications if self.is_procedure && single_dose && (word.sig.has_dose || word.sig.route.is_some()) =>
+            Section::Medications
+                if self.is_procedure && single_dose && (word.sig.has_dose || word.sig.route.is_some()) =>
             {
                 Some(Stance::Discussed)
             }

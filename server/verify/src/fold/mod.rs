@@ -17,7 +17,8 @@ pub use self::regimen::{Allergy, Regimen, Taken};
 pub use self::sections::patients;
 pub use self::suppress::Suppression;
 use crate::read::Reading;
-use crate::structure::{Speaker, Unit};
+use crate::speakers::Speaker;
+use crate::structure::Unit;
 
 pub struct Passage {
     pub unit: Unit,

@@ -8,10 +8,10 @@ use super::{Mention, Passage};
 use crate::conflict::Exposure;
 use crate::lexicon::Section;
 use crate::read::{Reaction, Stance};
-use crate::structure::Speaker;
+use crate::speakers::Speaker;
 
 /// After this many more sentences in the past tense, a drug that a history began is no longer news.
-const LONG_STORY: usize = 5;
+const LONG_STORY: usize = 4;
 
 #[derive(Debug, Default)]
 pub struct Regimen {
@@ -29,7 +29,7 @@ pub struct Taken {
     /// The one of those that adds it: the last that starts it, or else the first.
     pub added_by: usize,
     pub is_new: bool,
-    /// A model advises it.
+    /// The writer answers for it: a model proposes it, or it stands outside any turn.
     pub(crate) is_advised: bool,
 }
 
@@ -159,10 +159,14 @@ impl History {
 
 /// Drops what the history tells of and nothing takes up again, and what "hold all medications" holds.
 fn leave_the_past(histories: &mut BTreeMap<AgentId, History>, passages: &[Passage], mentions: &[Mention]) {
-    let lists = |passage: &Passage| passage.reading.headings.iter().any(|heading| heading.section.is_some_and(Section::lists_medications));
+    let lists = |passage: &Passage| {
+        passage.reading.headings.iter().any(|heading| heading.section.is_some_and(Section::lists_medications))
+    };
     let last_list = passages.iter().rposition(lists);
     let is_listed = mentions.iter().any(|mention| mention.section.lists_medications());
-    let stop_all = passages.iter().rposition(|passage| passage.reading.stop_all.is_some() && passage.unit.speaker == Speaker::Author);
+    let stop_all = passages
+        .iter()
+        .rposition(|passage| passage.reading.stop_all.is_some() && passage.unit.speaker == Speaker::Author);
     let story_goes_on = |mention: &Mention| {
         let later = passages[mention.passage + 1..].iter().take_while(|passage| passage.reading.headings.is_empty());
         later.take(LONG_STORY * 2).filter(|passage| passage.reading.is_past).count() >= LONG_STORY
@@ -175,7 +179,10 @@ fn leave_the_past(histories: &mut BTreeMap<AgentId, History>, passages: &[Passag
             let outdated = match (mention.section, mention.stance) {
                 (Section::History | Section::Course, Stance::Given) => true,
                 (Section::History, Stance::Started) => relisted && is_listed || story_goes_on(mention),
-                (Section::History, _) => passages[mention.passage].reading.is_past && (relisted || story_goes_on(mention)),
+                (Section::History, _) if mention.because.is_some() => story_goes_on(mention),
+                (Section::History, _) => {
+                    passages[mention.passage].reading.is_past && (relisted || story_goes_on(mention))
+                }
                 _ => false,
             };
             let held = stop_all > Some(mention.passage) && mention.section.lists_medications();
@@ -224,7 +231,10 @@ impl Taken {
             mentions: live.to_vec(),
             added_by: started.unwrap_or(live[0]),
             is_new: started.is_some(),
-            is_advised: all().any(|mention| mention.speaker == Speaker::Model && mention.stance == Stance::Started),
+            is_advised: all().any(|mention| match mention.speaker {
+                Speaker::Model => mention.stance == Stance::Started,
+                speaker => speaker == Speaker::Author,
+            }),
         }
     }
 }

@@ -109,8 +109,10 @@ impl Sections {
                 } else {
                     !self.open.has_text || self.open.depth > 0
                 };
-                let long =
-                    matches!(self.open.section, Section::History | Section::Course | Section::Procedure | Section::Plan) && depth == 0;
+                let long = matches!(
+                    self.open.section,
+                    Section::History | Section::Course | Section::Procedure | Section::Plan
+                ) && depth == 0;
                 let groups_list =
                     self.open.section.lists_medications() && depth == 0 && written.contains(char::is_lowercase);
                 if holds_drug || nested || long || groups_list || unit.in_item {

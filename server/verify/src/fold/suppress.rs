@@ -6,7 +6,7 @@ use medrule_grammar::Kind;
 use medrule_kg::{AgentId, Graph};
 
 use super::Passage;
-use crate::structure::Speaker;
+use crate::speakers::Speaker;
 
 #[derive(Debug)]
 pub struct Suppression {

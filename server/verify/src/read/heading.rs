@@ -28,9 +28,10 @@ pub fn find(text: &str, words: &Words, form: Form) -> Vec<Heading> {
         let inside = hits.iter().filter(|hit| words.span(&hit.words).end <= form.heading);
         // "Patient" and "stop" head a section only when they stand alone: not in "Patient takes:".
         let alone = |end: usize| words.list().get(end).is_none_or(|next| next.shape != Shape::Letters);
+        let first = words.list().iter().take_while(|word| word.shape == Shape::Mark).count();
         let fitting = inside.filter(|hit| {
             !matches!(hit.value, Section::Patient | Section::Stopped)
-                || hit.words.start == 0 && (alone(hit.words.end) || hit.words.len() > 1)
+                || hit.words.start == first && (alone(hit.words.end) || hit.words.len() > 1)
         });
         let best =
             fitting.max_by_key(|hit| (*hit.value == Section::Allergies, hit.words.len(), hit.value.lists_drugs()));

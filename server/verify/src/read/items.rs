@@ -74,7 +74,9 @@ impl<'a> Items<'a> {
     pub fn stop_all(&self) -> Option<Range<usize>> {
         let at = (0..self.len()).find(|at| self.role(*at) == Some(Role::StopAll))?;
         let qualified = [Role::Condition, Role::Defer, Role::Not, Role::Option].into_iter().any(|role| self.has(role));
-        let ends = self.item(at + 1).is_none_or(|next| matches!(next, Item::Mark(',' | ';')) || matches!(next.role(), Some(Role::Ago | Role::And)));
+        let ends = self.item(at + 1).is_none_or(|next| {
+            matches!(next, Item::Mark(',' | ';')) || matches!(next.role(), Some(Role::Ago | Role::And))
+        });
         (ends && !qualified && !self.has(Role::Boundary)).then(|| self.span(at))
     }
 
@@ -101,7 +103,12 @@ impl<'a> Items<'a> {
                 index.checked_sub(1).map(|index| places[index]).filter(|previous| self.is_list(*previous, at));
             let next = places.get(index + 1).copied().filter(|next| self.is_list(at, *next));
             let lead = self.lead_in(at);
-            let continues_examples = previous.is_some() && drugs.last().is_some_and(|last| last.is_example);
+            let in_brackets =
+                index > 0 && !(places[index - 1]..at).any(|i| matches!(self.item(i), Some(Item::Mark(')' | ';'))));
+            let continues_examples = (previous.is_some()
+                || in_brackets && matches!(self.before(at), Some(Item::Mark(','))))
+                && drugs.last().is_some_and(|last| last.is_example)
+                && !sig.has_dose;
             let is_example = lead == Some(Role::Example) || continues_examples;
             let span = self.span(at);
             let written = &self.text[span.clone()];

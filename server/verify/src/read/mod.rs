@@ -18,7 +18,7 @@ pub use self::sig::Sig;
 pub use self::stance::{Cued, Reaction, Stance};
 pub use self::stated::{Party, Stated, StatedFact};
 pub use self::verdict::{Clause, Judgement, Verdict};
-use crate::lexicon::{CLAIMS, ClaimRole, Role};
+use crate::lexicon::{CLAIMS, ClaimCue, ClaimRole, Role};
 use crate::structure::Form;
 
 #[derive(Debug, Default)]
@@ -109,13 +109,27 @@ pub fn read(text: &str, form: Form, graph: &Graph) -> Reading {
     reading.stop_all = items.stop_all();
     let lost_apostrophe = |at: usize| words.get(at) == "patients" && words.get(at.wrapping_sub(1)) == "the";
     reading.is_procedural = items.has(Role::Procedural);
-    reading.has_subject = items.has(Role::Subject);
-    reading.is_past = (0..words.list().len()).any(|at| matches!(words.get(at), "was" | "were" | "had"));
-    reading.is_general = cues.iter().any(|cue| cue.value.role == ClaimRole::General && !lost_apostrophe(cue.words.start));
-    reading.is_scholarly = cues.iter().any(|cue| matches!(cue.value.role, ClaimRole::Scholarly | ClaimRole::Concomitant))
-        || reading.clauses.iter().filter_map(|clause| clause.verdict.as_ref()).any(|found| found.judgement == Judgement::Interacts && (found.joint || !reading.has_subject));
+    reading.has_subject = items.has(Role::Subject) && !reading.drugs.iter().any(|drug| drug.is_example);
+    reading.is_past = (0..words.list().len()).any(|at| {
+        matches!(words.get(at), "was" | "were")
+            || words.get(at) == "had" && !matches!(words.get(at.wrapping_sub(1)), "has" | "have")
+    });
+    reading.is_general =
+        cues.iter().any(|cue| cue.value.role == ClaimRole::General && !lost_apostrophe(cue.words.start));
+    reading.is_scholarly = is_scholarly(&reading, &cues);
     reading.stated = stated::find(text, &words, &cues, &names, graph);
     reading
+}
+
+fn is_scholarly(reading: &Reading, cues: &[Hit<&ClaimCue>]) -> bool {
+    let named = || reading.drugs.iter().filter(|drug| drug.name.is_some());
+    let gives_order = named()
+        .any(|drug| drug.cued.as_ref().is_some_and(|cued| cued.stance == Stance::Started && cued.span.start == 0));
+    let mut verdicts = reading.clauses.iter().filter_map(|clause| clause.verdict.as_ref());
+    let tells_of_pair = named().count() > 1
+        && verdicts.any(|verdict| verdict.judgement == Judgement::Interacts && (verdict.joint || !reading.has_subject));
+    let is_formal = cues.iter().any(|cue| matches!(cue.value.role, ClaimRole::Scholarly | ClaimRole::Concomitant));
+    (tells_of_pair || is_formal) && !gives_order && !reading.is_question
 }
 
 fn names_outside_addresses(text: &str, words: &Words, graph: &Graph) -> Vec<Hit<NameId>> {

@@ -36,7 +36,9 @@ impl Items<'_> {
                         sig.dose_follows |= at == drug + 2;
                         sig.has_dose = true;
                         let milligrams = cue.value.map(|scale| amount * scale);
-                        if milligrams > sig.milligrams || sig.dose_span.is_none() {
+                        // Of several doses the highest counts, unless it is "from 40 mg to 20 mg".
+                        let replaces = self.word(at - 2) == "to" && (drug..at).any(|i| self.word(i) == "from");
+                        if milligrams > sig.milligrams || sig.dose_span.is_none() || replaces {
                             sig.milligrams = milligrams;
                             sig.dose_span = Some(self.span(at - 1).start..self.span(at).end);
                         }

@@ -44,7 +44,7 @@ pub enum Reaction {
 pub struct Cued {
     pub stance: Stance,
     pub span: Range<usize>,
-    /// It tells of a start that has already happened.
+    /// It is in the past tense: "was started", "remained on".
     pub is_narrative: bool,
 }
 
@@ -64,7 +64,7 @@ impl Stance {
 
     fn of(role: Role) -> Option<Self> {
         Some(match role {
-            Role::Take => Self::Taken,
+            Role::Take | Role::Kept => Self::Taken,
             Role::Ask => Self::Asked,
             Role::Start | Role::Begun => Self::Started,
             Role::Given => Self::Given,
@@ -291,7 +291,11 @@ impl Items<'_> {
 
     /// The cue at `at` under the words that modify it.
     fn governor(&self, at: usize, cue: &'static Cue) -> Option<Governor> {
-        let mut cued = Cued { stance: Stance::of(cue.role)?, span: self.span(at), is_narrative: cue.role == Role::Begun };
+        let mut cued = Cued {
+            stance: Stance::of(cue.role)?,
+            span: self.span(at),
+            is_narrative: matches!(cue.role, Role::Begun | Role::Kept),
+        };
         if cue.role == Role::Allergy && self.text[cued.span.clone()].to_lowercase().contains("anaphyla") {
             cued.stance = Stance::Allergic(Reaction::Anaphylaxis);
         }
@@ -302,7 +306,10 @@ impl Items<'_> {
             }
             // "In the past, he has been on"
             let opens_with_past = || (0..before).rev().take(2).any(|i| self.role(i) == Some(Role::Past));
-            if (item.role() == Some(Role::Subject) || matches!(item, Item::Mark(','))) && opens_with_past() && before <= 3 {
+            if (item.role() == Some(Role::Subject) || matches!(item, Item::Mark(',')))
+                && opens_with_past()
+                && before <= 3
+            {
                 continue;
             }
             let Some(stance) = item.role().and_then(|role| cued.stance.under(role)) else { break };

@@ -10,7 +10,7 @@ pub(crate) use self::pairs::Judged;
 use crate::finding::{Finding, Related};
 use crate::fold::{Case, Mention, Passage};
 use crate::rules::{self, Code};
-use crate::structure::Speaker;
+use crate::speakers::Speaker;
 use crate::{Profile, Verifier};
 
 /// All that a rule can look at.

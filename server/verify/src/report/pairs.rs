@@ -10,6 +10,7 @@ use crate::Profile;
 use crate::conflict::{Conflict, Exposure, assess};
 use crate::finding::Finding;
 use crate::fold::{Claim, Taken};
+use crate::lexicon::Section;
 use crate::read::Judgement;
 use crate::rules::{self, Code};
 
@@ -38,8 +39,11 @@ pub fn judge<'a>(scene: &Scene<'a>) -> (Vec<Judged<'a>>, Vec<Finding>) {
     let mut unsupported = Vec::new();
     let regimen = scene.case.regimen.agents();
     // A faint warning after a firm one only gives its reason.
-    let telling = scene.case.claims.iter().sorted_by_key(|claim| !(claim.faint && claim.judgement == Judgement::Interacts));
-    for claim in telling.rev().unique_by(|claim| claim.pair.map(|at| &scene.case.mentions[at].agents).into_iter().sorted().collect_vec())
+    let telling =
+        scene.case.claims.iter().sorted_by_key(|claim| !(claim.faint && claim.judgement == Judgement::Interacts));
+    for claim in telling
+        .rev()
+        .unique_by(|claim| claim.pair.map(|at| &scene.case.mentions[at].agents).into_iter().sorted().collect_vec())
     {
         let [first, second] = claim.pair.map(|at| &scene.case.mentions[at]);
         let together = [&regimen[..], &first.agents, &second.agents].concat();
@@ -102,7 +106,11 @@ fn regimen_conflicts<'a>(scene: &Scene<'a>) -> Vec<Judged<'a>> {
             })
         };
         if !(tied(first, second) && tied(second, first)) {
-            judged.push(Judged::new(conflict, [first.added_by, second.added_by], None));
+            let mut one = Judged::new(conflict, [first.added_by, second.added_by], None);
+            if one.severity == Severity::Warning && is_doubtful(scene, &one.conflict, [first, second]) {
+                one.severity = Severity::Info;
+            }
+            judged.push(one);
         }
     }
     if scene.verifier.profile == Profile::Paper {
@@ -142,6 +150,20 @@ fn regimen_conflicts<'a>(scene: &Scene<'a>) -> Vec<Judged<'a>> {
         }
     }
     judged
+}
+
+/// Whether the two may well not be taken together: the text names only their classes, or the plan starts a drug of the
+/// class that the history says was tried.
+fn is_doubtful(scene: &Scene, conflict: &Conflict, pair: [&Taken; 2]) -> bool {
+    let graph = scene.graph();
+    let only_in_history =
+        |taken: &Taken| taken.mentions.iter().all(|at| scene.case.mentions[*at].section == Section::History);
+    let is_grave =
+        |taken: &Taken| graph.profile(taken.exposure.agent).risks.iter().any(|risk| risk.grade == Level::High);
+    let replaces = |new: &Taken, old: &Taken| new.is_new && only_in_history(old) && !is_grave(old);
+    let [first, second] = pair;
+    pair.iter().all(|taken| graph.agent(taken.exposure.agent).class.is_some())
+        || conflict.code() == Code::C12 && (replaces(first, second) || replaces(second, first))
 }
 
 fn claims_by_pair<'a>(scene: &Scene<'a>) -> BTreeMap<Key, Vec<&'a Claim>> {

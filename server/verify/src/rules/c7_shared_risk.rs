@@ -1,4 +1,4 @@
-use medrule_kg::Level;
+use medrule_kg::{Advice, Level, Severity};
 
 use super::{Code, QT, Rule};
 use crate::conflict::{Cause, Pair, Reach, Reason};
@@ -12,8 +12,8 @@ heart, low and high blood pressure, low blood sugar, seizures, anticholinergic l
 marrow or hearing.
 
 Each drug's risk is high, moderate or low. `kg/data/risks.tsv` gives the severity of each pair of levels for each risk,
-since two blood pressure drugs are routine and two drugs that cause bleeding are not. All the drugs that share a risk
-make one finding.",
+since two blood pressure drugs are routine and two drugs that cause bleeding are not. Potassium beside a diuretic that
+wastes it is info. All the drugs that share a risk make one finding.",
     reports: "Takes warfarin. Ibuprofen 600 mg three times daily for the knee.",
     passes: "Takes warfarin. Diclofenac gel to the knee.",
 };
@@ -31,4 +31,19 @@ pub fn shared<'a>(pair: &'a Pair, code: Code, wanted: fn(&str) -> bool) -> impl 
         let severity = risk.shared_severity(level(0, one.grade), level(1, other.grade))?;
         Some(Reason { code, severity, cause: Cause::SharedRisk(one.key), facts: vec![one.fact, other.fact] })
     })
+}
+
+/// Lowers a warning about a risk that a third drug pulls against, unless both drugs' risk is high or a label says avoid.
+pub fn offset(pair: &Pair, reasons: &mut [Reason]) {
+    let graph = pair.graph;
+    let has = |agent, risk, floor| graph.profile(agent).risks.iter().any(|own| own.key == risk && own.grade >= floor);
+    for reason in reasons.iter_mut().filter(|reason| reason.severity == Severity::Warning) {
+        let Some(risk) = reason.risk() else { continue };
+        let Some(opposite) = graph.find_risk(&graph.risk(risk).offset_by) else { continue };
+        let is_firm = reason.listing().is_some_and(|listing| listing.advice == Advice::Avoid)
+            || pair.sides.iter().all(|side| has(side.agent, risk, Level::High));
+        if !is_firm && pair.regimen.iter().any(|other| has(*other, opposite, Level::Moderate)) {
+            reason.severity = Severity::Info;
+        }
+    }
 }

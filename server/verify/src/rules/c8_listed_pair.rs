@@ -1,5 +1,5 @@
 use itertools::Itertools;
-use medrule_kg::{Advice, AgentId, Change, FactId, Graph, Group, Level, Severity, Statement};
+use medrule_kg::{Advice, AgentId, Change, Effect, FactId, Graph, Group, Level, Severity, Statement};
 
 use super::{Code, Rule};
 use crate::conflict::{Cause, Listing, Pair, Reach, Reason};
@@ -11,8 +11,8 @@ pub const RULE: Rule = Rule {
 | The source says | Severity |
 |---|---|
 | contraindicated; on ONC's high-priority list | error |
-| avoid; a boxed warning; change, cap or space the dose; monitor, with serious harm reported | warning |
-| monitor, where a narrow-margin drug rises and a second source lists the pair; VA critical, where another fact bears it out or neither label was read | warning |
+| avoid; a boxed warning; change, cap or space the dose; monitor, where serious harm is reported and either described or borne out by another fact | warning |
+| monitor, where a narrow-margin drug rises and a second source lists the pair; VA critical, where another fact bears it out | warning |
 | any other request to monitor; any other VA pair | info |
 | a minor effect | hint |
 
@@ -33,7 +33,8 @@ pub fn check(pair: &Pair, reasons: &mut Vec<Reason>) {
             let listing = Listing { subject, other, advice, effect, by_name: *group == Group::Agent(other) };
             let mut severity = grade(listing.advice).min(ceiling(graph, &listing, group));
             for (side, agent) in [(side, subject), (1 - side, other)] {
-                let is_meant = listing.change_of(agent) == Some(Change::Rises) || listing.by_name && advice == Advice::Avoid;
+                let is_meant =
+                    listing.change_of(agent) == Some(Change::Rises) || listing.by_name && advice == Advice::Avoid;
                 if pair.reach[side] == Reach::Slight && !is_meant {
                     severity = severity.min(if agent == subject { Severity::Info } else { Severity::Hint });
                 }
@@ -54,9 +55,9 @@ fn grade(advice: Advice) -> Severity {
     }
 }
 
-/// Advice about a whole group, for no reason but a shared risk, counts only as far as these two drugs have that risk.
+/// Advice that has no reason but a shared risk counts only as far as these two drugs have that risk.
 fn ceiling(graph: &Graph, listing: &Listing, group: &Group) -> Severity {
-    let only_a_risk = listing.effect.subject.or(listing.effect.other).is_none() && !listing.by_name;
+    let only_a_risk = listing.effect.subject.or(listing.effect.other).is_none();
     let risk = match (group, listing.advice, listing.effect.risk) {
         (Group::Risk(risk), ..) => *risk,
         (_, Advice::Serious | Advice::Adjust, Some(risk)) if only_a_risk => risk,
@@ -67,6 +68,12 @@ fn ceiling(graph: &Graph, listing: &Listing, group: &Group) -> Severity {
     match (level(listing.subject), level(listing.other)) {
         (_, Some(Level::High)) if matches!(group, Group::Risk(_)) => Severity::Error,
         _ if listing.advice == Advice::Contraindicated => Severity::Warning,
+        (Some(first), Some(second))
+            if listing.by_name && first.max(second) == Level::High && first.min(second) > Level::Low =>
+        {
+            Severity::Error
+        }
+
         (Some(first), Some(second)) => shared(first, second).unwrap_or(Severity::Info),
         _ => shared(Level::High, Level::High).unwrap_or(Severity::Error),
     }
@@ -79,19 +86,28 @@ fn corroborate(graph: &Graph, reasons: &mut [Reason]) {
     let listed_twice = !listings.map(|reason| &graph.source(reason.facts[0]).title).all_equal();
     let has_mechanism = notable().any(|reason| matches!(reason.cause, Cause::Modulation(_)));
     let has_risk = notable().any(|reason| matches!(reason.cause, Cause::SharedRisk(_)));
-    for reason in reasons.iter_mut().filter(|reason| reason.severity == Severity::Info) {
-        let Some(listing) = reason.listing() else { continue };
+    for reason in reasons.iter_mut().filter(|reason| reason.severity > Severity::Hint) {
+        let Some(&listing) = reason.listing() else { continue };
+        let is_vague = listing.effect == Effect::default() || !listing.by_name && !listed_twice;
+        if listing.advice == Advice::Serious
+            && is_vague
+            && !has_mechanism
+            && !has_risk
+            && graph.source(reason.facts[0]).is_label
+        {
+            reason.severity = Severity::Info;
+        }
         let sides = [listing.subject, listing.other];
         let overshoots = |agent: &AgentId| {
             listing.change_of(*agent) == Some(Change::Rises) && graph.profile(*agent).narrow_margin.is_some()
         };
-        let is_labelled = |agent: &AgentId| graph.profile(*agent).has_label;
+
         let borne_out = match listing.advice {
             Advice::Monitor => listed_twice && sides.iter().any(overshoots),
-            Advice::Critical => listed_twice || has_mechanism || has_risk || !sides.iter().any(is_labelled),
+            Advice::Critical => listed_twice || has_mechanism || has_risk,
             _ => false,
         };
-        if borne_out {
+        if borne_out && reason.severity == Severity::Info {
             reason.severity = Severity::Warning;
         }
     }
@@ -155,7 +171,6 @@ pub fn weigh(pair: &Pair, reasons: &mut Vec<Reason>) -> Option<FactId> {
         let easing = (within_cap
             .filter(|_| !matches!(reason.cause, Cause::SharedRisk(_)) || reason.severity < Severity::Warning))
         .or(fact_for(Advice::Intended).filter(|_| !is_local))
-        
         .or(fact_for(Advice::NoInteraction).filter(|_| is_inferred && !is_local));
         if easing.is_some() && reason.severity > Severity::Hint {
             (reason.severity, eased_by) = (Severity::Hint, easing);

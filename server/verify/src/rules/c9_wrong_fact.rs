@@ -5,7 +5,7 @@ use crate::finding::{Evidence, Finding, Fix};
 use crate::lexicon::CLAIMS;
 use crate::read::{Party, StatedFact};
 use crate::report::Scene;
-use crate::structure::Speaker;
+use crate::speakers::Speaker;
 
 pub const RULE: Rule = Rule {
     name: "wrong-fact",

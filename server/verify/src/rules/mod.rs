@@ -10,7 +10,7 @@ pub(crate) mod c3_unsupported_claim;
 mod c4_enzyme_induction;
 mod c5_transporter;
 pub(crate) mod c6_metabolic_overlap;
-mod c7_shared_risk;
+pub(crate) mod c7_shared_risk;
 pub(crate) mod c8_listed_pair;
 pub(crate) mod c9_wrong_fact;
 mod modulation;

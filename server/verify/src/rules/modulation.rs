@@ -1,5 +1,6 @@
 //! One drug changing how another is cleared: the check and the grading that C1, C4 and C5 share.
 
+use itertools::Itertools;
 use medrule_kg::{Advice, AgentId, Dependence, Graph, Group, Severity, Statement, Strength, TargetId};
 
 use super::Code;
@@ -24,7 +25,11 @@ pub fn check(pair: &Pair, code: Code, action: Action, site: Site, reasons: &mut 
             continue;
         }
         let (acting, affected) = (graph.profile(actor), graph.profile(victim));
-        for effect in if inhibits { &acting.inhibits } else { &acting.induces } {
+        // The pathway that the drug depends on most is the one to tell of first.
+        let dependence =
+            |target| affected.substrate_of.iter().find(|found| found.key == target).map(|found| found.grade);
+        let effects = if inhibits { &acting.inhibits } else { &acting.induces };
+        for effect in effects.iter().sorted_by_key(|effect| std::cmp::Reverse(dependence(effect.key))) {
             let (target, strength) = (effect.key, effect.grade);
             let lacks_partner = matches!(
                 graph.fact(effect.fact).statement,
