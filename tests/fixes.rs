@@ -1,0 +1,167 @@
+//! What fixes do to a text, over texts drawn by seed.
+
+use std::sync::LazyLock;
+
+use medrule_document::{Safety, fix};
+use medrule_kg::{Graph, Severity};
+use medrule_verify::{Finding, Verifier, apply};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+static GRAPH: LazyLock<Graph> = LazyLock::new(Graph::embedded);
+
+const DRUGS: &[&str] = &[
+    "simvastatin",
+    "Biaxin",
+    "warfarin",
+    "fluconazole",
+    "sotalol",
+    "moxifloxacin",
+    "Bactrim",
+    "ibuprofen",
+    "Percocet",
+    "Xanax",
+    "NSAIDs",
+    "rifampin",
+    "ASA",
+    "amoxicillin",
+    "simvastatn",
+    "Nardil",
+    "Prozac",
+    "Paxlovid",
+];
+const STATEMENTS: &[&str] = &[
+    "Takes @ 40 mg nightly.",
+    "Start @.",
+    "Stop @.",
+    "Medications: @, @, @",
+    "- @ 5 mg b.i.d.",
+    "| @ | 10 mg |",
+    "Allergies: @",
+    "## Plan",
+    "Café 💊.",
+    "@ or @ as needed.",
+    "This was discontinued.",
+    "Check INR Friday.",
+    "Discharge medications:",
+    "Do not take @ with @.",
+    "```",
+    "Patient: A. Example",
+    "Patient: B. Sample",
+    "@ and",
+    "User: I take @.\nAssistant: Take @ 5 mg.",
+];
+const REASSURANCES: &[&str] = &[
+    "It is safe to take @ with @.",
+    "There is no interaction between @ and @.",
+    "@ can be given with @.",
+    "Start @ 5 mg, which is fine with @.",
+    "User: Can I take @ with @?\nAssistant: Yes.",
+    "These two go well together.",
+];
+
+fn texts(templates: Vec<&'static str>) -> impl Strategy<Value = String> {
+    let part = (
+        prop::sample::select(templates),
+        prop::array::uniform3(prop::sample::select(DRUGS)),
+        prop::sample::select(&["\n", "\n", " ", "\n\n"][..]),
+    );
+    let filled = part.prop_map(|(template, drugs, gap)| {
+        drugs.iter().fold(template.to_owned(), |text, drug| text.replacen('@', drug, 1)) + gap
+    });
+    let end = prop::sample::select(&["\n", "\r\n", "\r"][..]);
+    (prop::collection::vec(filled, 1..7), end).prop_map(|(parts, end)| parts.concat().replace('\n', end))
+}
+
+fn check(text: &str) -> Vec<Finding> {
+    Verifier::new(&GRAPH).verify(text).findings
+}
+
+fn regimen(text: &str) -> Vec<Vec<medrule_kg::AgentId>> {
+    Verifier::new(&GRAPH).verify(text).cases.iter().map(|case| case.regimen.agents()).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn fixing_twice_changes_nothing(text in texts([STATEMENTS, REASSURANCES].concat()), safety in prop::sample::select(&[Safety::Safe, Safety::Unsafe][..])) {
+        let once = fix(&text, safety, check).text;
+        prop_assert_eq!(&fix(&once, safety, check).text, &once);
+    }
+
+    /// With no claim to retract, the only edits are new lines of caveat.
+    #[test]
+    fn caveats_change_no_other_byte_and_no_drug_and_end_no_error(text in texts(STATEMENTS.to_vec())) {
+        let fixed = fix(&text, Safety::Safe, check);
+        let mut rest = fixed.text.clone();
+        while let Some(start) = rest.find("Interaction warning:") {
+            let end = start + rest[start..].find(".\n").into_iter().chain(rest[start..].find(".\r")).chain(rest[start..].find(". ")).min().unwrap_or(rest.len() - start - 1) + 1;
+            rest.replace_range(rest[..start].trim_end_matches(['\n', '\r']).len()..end, "");
+        }
+        prop_assert_eq!(&rest, &text);
+        prop_assert_eq!(regimen(&fixed.text), regimen(&text));
+        let errors = |findings: &[Finding]| findings.iter().filter(|found| found.severity == Severity::Error).map(|found| found.drugs.clone()).collect::<Vec<_>>();
+        prop_assert_eq!(errors(&fixed.findings), errors(&check(&text)));
+        let open = fixed.findings.iter().find(|found| found.severity == Severity::Warning && found.fixes.iter().any(|fix| fix.safe));
+        prop_assert!(open.is_none(), "{open:?}");
+    }
+
+    #[test]
+    fn any_text_is_read_and_every_edit_fits_it(parts in prop::collection::vec(prop_oneof![any::<String>(), texts([STATEMENTS, REASSURANCES].concat())], 0..5)) {
+        let text = parts.concat();
+        for finding in check(&text) {
+            prop_assert!(text.get(finding.span.clone()).is_some_and(|marked| !marked.is_empty()));
+            for fix in &finding.fixes {
+                prop_assert_ne!(&apply(&text, &fix.edits), &text);
+            }
+        }
+    }
+}
+
+fn picked(text: &str, title: &str) -> String {
+    let findings = check(text);
+    let fix = findings.iter().flat_map(|finding| &finding.fixes).find(|fix| fix.title.starts_with(title));
+    apply(text, &fix.unwrap_or_else(|| panic!("no fix `{title}` in {findings:#?}")).edits)
+}
+
+#[test]
+fn each_fix_makes_its_edit_and_settles_its_finding() {
+    let regimen = "Meds: amiodarone 200 mg, simvastatin 80 mg.";
+    for (text, title, start) in [
+        (regimen, "Hold simvastatin", "Meds: amiodarone 200 mg, simvastatin 80 mg.\nHold simvastatin."),
+        (regimen, "Lower simvastatin", "Meds: amiodarone 200 mg, simvastatin 20 mg."),
+        ("Meds: Plavix, omeprazole 20 mg.", "Replace omeprazole", "Meds: Plavix, dexlansoprazole ____."),
+        (
+            "It is safe to take Biaxin with Zocor.",
+            "Turn",
+            "It is unsafe to take Biaxin with Zocor.\nInteraction warning:",
+        ),
+        ("Sotalol can be given with moxifloxacin.", "Turn", "Interaction warning: sotalol and moxifloxacin together"),
+        ("User: Can I take Biaxin with Zocor?\nAI: Yes.", "Turn", "User: Can I take Biaxin with Zocor?\nAI: No.\n"),
+        (
+            "Never combine Claritin and Keflex.",
+            "Mark",
+            "Never combine Claritin and Keflex (unconfirmed: ask a pharmacist).",
+        ),
+        ("Rifampin is a CYP3A4 inhibitor.", "Change", "Rifampin is a CYP3A4 inducer."),
+        ("Takes Simvastatn 40 mg.", "Change", "Takes Simvastatin 40 mg."),
+    ] {
+        let fixed = picked(text, title);
+        assert!(fixed.starts_with(start), "{fixed}");
+        assert!(check(&fixed).iter().all(|finding| finding.severity == Severity::Hint), "{fixed}");
+    }
+}
+
+#[test]
+fn retracting_a_claim_does_not_let_a_contraindication_pass() {
+    for text in [
+        "Meds: simvastatin, clarithromycin. These two are safe together.",
+        "Start clarithromycin 500 mg, which is safe with simvastatin.",
+        "User: I take Zocor.\nAssistant: Take clarithromycin 500 mg. It is safe with simvastatin.",
+        "User: I take Zocor.\nAssistant: You should try clarithromycin. It is safe with simvastatin.",
+    ] {
+        let fixed = fix(text, Safety::Safe, check);
+        assert!(fixed.text.contains("unsafe") && fixed.findings[0].severity == Severity::Error, "{}", fixed.text);
+    }
+}
