@@ -48,6 +48,8 @@ formats! {
     note_rows: "a.jsonl", Some("n2"), r#"{"id":"n1","text":"Takes warfarin."}
 {"id":"n2","text":"NOTE"}"#;
     other_json: "a.json", Some("v2"), r#"{"visits":[{"id":"v1","said":"Takes warfarin."},{"id":"v2","said":"NOTE"}]}"#;
+    titled_wrapper: "a.json", Some("v2"), r#"{"title":"Ward five","visits":[{"id":"v2","said":"NOTE"}]}"#;
+    wrapped_pairs: "a.json", Some("p2"), r#"{"prompt":"Be kind.","outputs":[{"id":"p1","question":"I take warfarin.","answer":"Good."},{"id":"p2","question":"ASKS","answer":"ANSWERS"}]}"#;
     csv: "a.csv", Some("2"), "id,note\r\n1,Takes warfarin.\r\n2,\"Says \"\"hi\"\",\r\nNOTE\"\r\n";
     tsv_of_answers: "a.tsv", Some("#1"), "prompt\tresponse\nASKS\t\"ANSWERS\"\n";
 }

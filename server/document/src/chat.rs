@@ -71,9 +71,11 @@ impl<'a> Exchange<'a> {
         value
             .all(Meaning::Dialogue)
             .filter(|turns| !turns.items().is_empty())
+            .filter(|turns| !turns.items().iter().any(|turn| is_own_record(turn) && turn.get("id").is_some()))
             .for_each(|turns| self.add_dialogue(turns));
         for (field, inner) in value.members() {
             match field.meaning {
+                _ if inner.items().iter().any(is_own_record) => {}
                 Some(Meaning::Answer) => self.add_answer(inner),
                 Some(Meaning::Choices) if inner.text().is_some() => self.add_answer(inner),
                 Some(Meaning::Choices) => inner.items().iter().for_each(|choice| self.add_answer(choice)),
@@ -143,6 +145,13 @@ fn record<'a>(parts: impl Iterator<Item = &'a Part<'a>>) -> Record {
         record.open_turn(Speaker::Model);
     }
     record
+}
+
+/// An entry of a list that has its own prompt or turns shares nothing with its neighbours.
+fn is_own_record(value: &Value) -> bool {
+    !is_message(value)
+        && value.all(Meaning::Prompt).chain(value.all(Meaning::Dialogue)).any(|own| !own.texts().is_empty())
+        && value.get("type").is_none()
 }
 
 fn role<'a>(value: &Value<'a>) -> Option<&'a str> {

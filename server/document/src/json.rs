@@ -94,7 +94,8 @@ impl<'a> Parser<'a> {
                 let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && !"+-.".contains(c));
                 let word = &rest[..end.unwrap_or(rest.len())];
                 if !matches!(word, "true" | "false" | "null") && word.parse::<f64>().is_err() {
-                    return Err(self.expected("a value"));
+                    let is_fence = rest.starts_with("```");
+                    return Err(self.expected(if is_fence { "a value, not a Markdown fence" } else { "a value" }));
                 }
                 self.at += word.len();
                 Ok(Value::Scalar(word))

@@ -96,6 +96,10 @@ impl Record {
         self.segments.is_empty()
     }
 
+    pub(crate) fn has_answer(&self) -> bool {
+        self.segments.iter().any(|segment| segment.speaker == Speaker::Model)
+    }
+
     /// Moves the stored places, for a record that was read out of a longer text.
     pub(crate) fn shift(&mut self, by: usize) {
         self.segments.iter_mut().flat_map(|segment| &mut segment.marks).for_each(|mark| mark.1 += by);

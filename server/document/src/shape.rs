@@ -22,6 +22,7 @@ pub fn records(value: &Value, choice: &Choice) -> Result<Vec<Record>, Fhir> {
     if !exchange.has_roles && holds_fhir(value) {
         return Err(Fhir);
     }
+    let is_chat = exchange.has_roles && choice.fields.is_empty() || value.get("resps").is_some();
     let mut found = if !choice.fields.is_empty() {
         chosen(value, &choice.fields, exchange)
     } else if exchange.has_roles || value.get("resps").is_some() || is_batch_line(value, &exchange) {
@@ -40,13 +41,15 @@ pub fn records(value: &Value, choice: &Choice) -> Result<Vec<Record>, Fhir> {
             found
         }
     };
-    // A wrapper may have a title or a note of its own beside its list of records.
-    let is_complete = found.iter().any(|record| !record.turns.is_empty()) || value.get("resps").is_some();
+    // A wrapper may have a title, a prompt's template or a note of its own beside its list of records.
+    let is_complete = is_chat || found.iter().any(Record::has_answer);
     if !is_complete && value.get("customid").is_none_or(|_| value.get("error").is_none()) {
-        let inner = Choice { known_only: choice.known_only || !found.is_empty(), fields: choice.fields.clone() };
+        let has_note = value.all(Meaning::Note).any(is_prose);
+        let inner = Choice { known_only: choice.known_only || has_note, fields: choice.fields.clone() };
         let lists = value.members().iter().filter(|(field, list)| {
             let holds_spans = |item: &Value| item.get("start").is_some() && item.get("end").is_some();
-            list.text().is_none() && !field.is(Meaning::Section) && !list.items().iter().any(holds_spans)
+            let is_read = field.is(Meaning::Section) || field.is(Meaning::Prompt) && is_question(field);
+            list.text().is_none() && !is_read && !list.items().iter().any(holds_spans)
         });
         for (field, list) in lists {
             let inner = Choice { known_only: inner.known_only && !(field.is(Meaning::Note)), ..inner.clone() };
@@ -76,7 +79,7 @@ fn is_unclaimed(field: &Field) -> bool {
 }
 
 fn is_prose(value: &Value) -> bool {
-    value.text().is_some_and(|text| text.raw.trim().contains([' ', '\\', '\n']))
+    value.text().is_some_and(|text| text.raw.trim().contains(|c: char| c.is_whitespace() || c == '\\'))
 }
 
 fn holds_fhir(value: &Value) -> bool {

@@ -61,7 +61,7 @@ impl<T> Reading<T> {
             Content::Record(number) => match piece.text() {
                 Ok(text) => ((!is_plain).then_some(number), text.content),
                 Err(error) if is_plain => return Err(error.into()),
-                Err(error) => return fault(piece.start, &error.to_string()),
+                Err(_) => return fault(piece.start, "the record holds a NUL byte, so it is not text"),
             },
         };
         match source.format.records(&text) {
