@@ -20,7 +20,7 @@ pub struct Client {
     incoming: Receiver<Value>,
     unread: VecDeque<Value>,
     last_id: u64,
-    _no_models: TempDir,
+    _no_models: Option<TempDir>,
 }
 
 impl Client {
@@ -29,15 +29,20 @@ impl Client {
         Self::with(json!({"capabilities": {}}))
     }
 
+    /// The server finds no model.
     pub fn with(initialize: Value) -> Self {
-        Self::with_models(initialize, None)
+        Self::spawn(initialize, Some(TempDir::new().unwrap()))
     }
 
-    pub fn with_models(initialize: Value, cache: Option<&Path>) -> Self {
-        let no_models = TempDir::new().unwrap();
+    /// The server finds the models that were pulled on this machine.
+    pub fn with_models(initialize: Value) -> Self {
+        Self::spawn(initialize, None)
+    }
+
+    fn spawn(initialize: Value, no_models: Option<TempDir>) -> Self {
         let mut child = Command::new(env!("CARGO_BIN_EXE_medrule"))
             .arg("server")
-            .env("MEDRULE_CACHE_DIR", cache.unwrap_or(no_models.path()))
+            .envs(no_models.as_ref().map(|folder| ("MEDRULE_CACHE_DIR", folder.path())))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()

@@ -2,9 +2,11 @@
 
 mod actions;
 mod client;
+mod completion;
 mod features;
 mod lifecycle;
 mod neovim;
+mod records;
 mod settings;
 mod sync;
 

@@ -82,7 +82,7 @@ fn each_root_has_its_own_settings_and_unsaved_buffers_follow_the_first() {
 
     let excluded = format!("{plain}/old/a.note");
     assert!(client.open(&excluded, WARNING).is_empty());
-    assert_eq!(client.about(&excluded, "medrule/regimen", json!({}))["excluded"], true);
+    assert_eq!(client.about(&excluded, "medrule/regimen", json!({}))["unchecked"], "medrule.toml excludes this file");
 
     assert!(client.open(URI, WARNING).is_empty());
     client.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": [], "removed": [roots[0]]}}));

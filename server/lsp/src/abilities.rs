@@ -19,6 +19,7 @@ pub struct Options {
 pub struct Abilities {
     pub options: Options,
     pub encoding: Encoding,
+    pub shows_ghost_text: bool,
     pub versioned_edits: bool,
     pub refreshes_tokens: bool,
     pub refreshes_hints: bool,
@@ -33,6 +34,7 @@ impl Abilities {
         Self {
             options: options.unwrap_or_default(),
             encoding: Encoding::negotiate(offered.unwrap_or_default()),
+            shows_ghost_text: client.text_document.as_ref().is_some_and(|text| text.inline_completion.is_some()),
             versioned_edits: workspace.workspace_edit.and_then(|edit| edit.document_changes) == Some(true),
             refreshes_tokens: workspace.semantic_tokens.and_then(|tokens| tokens.refresh_support) == Some(true),
             refreshes_hints: workspace.inlay_hint.and_then(|hints| hints.refresh_support) == Some(true),

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use medrule_document::Settings;
+use medrule_document::{Buffer, Settings};
 use medrule_grammar::{InputEdit, Point, Token, Tree};
-use medrule_verify::{Analysis, Cache, Edit, Finding};
+use medrule_verify::{Cache, Edit, Finding};
 use ropey::Rope;
 use tower_lsp_server::ls_types::{
     DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, Position, Range, TextDocumentContentChangeEvent,
@@ -12,6 +12,7 @@ use tower_lsp_server::ls_types::{
 };
 
 use crate::abilities::Abilities;
+use crate::contents::Contents;
 use crate::workspace::path_of;
 
 pub type Span = std::ops::Range<usize>;
@@ -21,9 +22,12 @@ pub struct Document {
     pub version: i32,
     pub abilities: Abilities,
     pub settings: Arc<Settings>,
-    /// The rope's text as of the analysis.
+    /// With its text, the name says what format it has.
+    pub name: String,
+    /// The rope's text as of the last check, of which the next two are the result.
     pub text: String,
-    pub analysis: Analysis,
+    pub contents: Contents,
+    pub findings: Vec<Finding>,
     /// The editor or the file's name says that it is a clinical note.
     is_note: bool,
     rope: Rope,
@@ -34,14 +38,21 @@ pub struct Document {
 
 impl Document {
     pub fn new(item: TextDocumentItem, abilities: Abilities, settings: Arc<Settings>) -> Self {
+        let name = match item.language_id.as_str() {
+            // An unsaved buffer has a language and no extension.
+            format @ ("jsonl" | "json" | "csv" | "tsv") if !item.uri.path().as_str().contains('.') => format!(".{format}"),
+            _ => item.uri.path().as_str().to_owned(),
+        };
         Self {
-            is_note: item.language_id == "clinical-note" || item.uri.path().as_str().ends_with(".note"),
+            is_note: item.language_id == "clinical-note" || name.ends_with(".note"),
+            name,
             uri: item.uri,
             version: item.version,
             abilities,
             settings,
             text: String::new(),
-            analysis: Analysis::default(),
+            contents: Contents::default(),
+            findings: Vec::new(),
             rope: Rope::from_str(&item.text),
             tree: None,
             cache: Cache::default(),
@@ -53,7 +64,8 @@ impl Document {
     pub fn adopt(&mut self, settings: Arc<Settings>) -> bool {
         let are_new = !Arc::ptr_eq(&self.settings, &settings);
         if are_new {
-            (self.settings, self.cache, self.is_stale) = (settings, Cache::default(), true);
+            (self.settings, self.is_stale) = (settings, true);
+            (self.contents, self.cache) = Default::default();
         }
         are_new
     }
@@ -86,19 +98,22 @@ impl Document {
         }
     }
 
-    /// Brings the analysis up to date with the edits. After a panic in here the document is still stale.
+    /// Brings the check up to date with the edits. After a panic in here the document is still stale.
     pub fn refresh(&mut self) {
         if !self.is_stale {
             return;
         }
         self.text = self.rope.to_string();
-        if self.is_excluded() {
-            (self.analysis, self.tree) = (Analysis::default(), None);
+        let (earlier, edited_tree) = (std::mem::take(&mut self.contents), self.tree.take());
+        self.contents = if self.is_excluded() {
+            Contents::default()
+        } else if Buffer::holds_records(&self.name, &self.text) {
+            Contents::of_records(&self.name, &self.text, &self.settings, earlier)
         } else {
-            let tree = medrule_grammar::parse(&self.text, self.tree.take().as_ref());
-            self.analysis = self.settings.verifier().verify_cached(&self.text, &tree, &mut self.cache);
-            self.tree = Some(tree);
-        }
+            let tree = self.tree.insert(medrule_grammar::parse(&self.text, edited_tree.as_ref()));
+            Contents::of_plain(self.settings.verifier().verify_cached(&self.text, tree, &mut self.cache))
+        };
+        self.findings = self.contents.findings(&self.settings);
         self.is_stale = false;
     }
 
@@ -108,11 +123,7 @@ impl Document {
 
     /// Whether to offer more than diagnostics. Most Markdown and plain text is no business of ours.
     pub fn is_clinical(&self) -> bool {
-        self.is_note || self.analysis.mentions().any(|mention| !mention.agents.is_empty())
-    }
-
-    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.analysis.findings.iter().filter(|finding| self.settings.shows(finding))
+        self.is_note || self.contents.mentions().any(|mention| !mention.agents.is_empty())
     }
 
     pub fn tokens(&self) -> Vec<Token> {

@@ -4,7 +4,9 @@
 
 mod abilities;
 mod dispatch;
+mod contents;
 mod document;
+mod model;
 mod features;
 mod position;
 mod publisher;
@@ -28,6 +30,7 @@ pub fn serve() -> std::io::Result<bool> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let shared = Arc::new(Shared::default());
     let (service, socket) = LspService::build(|client| Backend::new(client, shared.clone()))
+        .custom_method("textDocument/inlineCompletion", Backend::inline_completion)
         .custom_method("medrule/regimen", Backend::regimen)
         .finish();
     let server = Server::new(tokio::io::stdin(), tokio::io::stdout(), socket).concurrency_level(CONCURRENT_HANDLERS);

@@ -5,12 +5,15 @@
 
 use std::sync::Arc;
 
+use medrule_generate::Cancellation;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use crate::abilities::Abilities;
 use crate::document::Document;
+use crate::features::completion::{self, Stem};
+use crate::model::{self, Query};
 use crate::features::{actions, hints, hover, outline, regimen, suppress, tokens};
 use crate::publisher;
 use crate::session::Shared;
@@ -26,6 +29,23 @@ impl Backend {
         Self { client, shared }
     }
 
+    /// The model's continuations, made into items. Only a plain text with medicine in it gets any.
+    async fn continuations<T>(&self, at: TextDocumentPositionParams, item: impl Fn(&Stem, String) -> T) -> Result<Vec<T>> {
+        let asked = self.shared.read(&at.text_document.uri, |document| {
+            document.contents.plain().filter(|_| document.is_clinical())?;
+            let (settings, text, cursor) = (document.settings.clone(), document.text.clone(), document.offset(at.position));
+            Some((Stem::at(document, cursor), Query { settings, text, cursor, cancellation: Cancellation::default() }))
+        });
+        let Some((stem, query)) = asked.flatten() else { return Ok(Vec::new()) };
+        self.shared.session().start_decoding(at.text_document.uri, query.cancellation.clone());
+        let failed = |cause: String| Error { message: cause.into(), ..Error::internal_error() };
+        Ok(self.shared.model.complete(query).await.map_err(failed)?.into_iter().map(|text| item(&stem, text)).collect())
+    }
+
+    pub async fn inline_completion(&self, params: InlineCompletionParams) -> Result<InlineCompletionList> {
+        Ok(InlineCompletionList { items: self.continuations(params.text_document_position, Stem::ghost_text).await? })
+    }
+
     pub async fn regimen(&self, params: regimen::Params) -> Result<Option<regimen::Regimens>> {
         Ok(self.shared.read(&params.text_document.uri, regimen::regimens))
     }
@@ -39,6 +59,8 @@ fn capabilities(abilities: Abilities) -> ServerCapabilities {
     ServerCapabilities {
         position_encoding: Some(abilities.encoding.kind()),
         text_document_sync: Some(TextDocumentSyncKind::INCREMENTAL.into()),
+        completion_provider: Some(CompletionOptions::default()),
+        inline_completion_provider: Some(OneOf::Left(true)),
         hover_provider: Some(true.into()),
         code_action_provider: Some(CodeActionOptions { code_action_kinds, ..Default::default() }.into()),
         document_symbol_provider: Some(OneOf::Left(true)),
@@ -59,6 +81,10 @@ impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let mut session = self.shared.session();
         session.abilities = Abilities::of(&params);
+        if let Some(options) = params.initialization_options.clone().filter(LSPAny::is_object) {
+            session.model = serde_json::from_value(options)
+                .map_err(|cause| Error::invalid_params(format!("initializationOptions: {cause}")))?;
+        }
         #[allow(deprecated, reason = "a client that knows no workspace folders sends only this")]
         let root = params.root_uri.as_ref().filter(|_| params.workspace_folders.is_none());
         let folders = params.workspace_folders.iter().flatten().map(|folder| &folder.uri);
@@ -73,6 +99,7 @@ impl LanguageServer for Backend {
 
     async fn initialized(&self, _: InitializedParams) {
         tokio::spawn(publisher::run(self.client.clone(), self.shared.clone()));
+        tokio::spawn(model::start(self.client.clone(), self.shared.clone()));
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -129,6 +156,18 @@ impl LanguageServer for Backend {
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
         Ok(self.shared.read(&text_document.uri, |document| hover::hover(document, position)).flatten())
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let at = params.text_document_position;
+        let names = self.shared.read(&at.text_document.uri, |document| completion::names(document, at.position));
+        let Some(mut list) = names else { return Ok(None) };
+        // Names come at once, so the model is asked only where no name fits.
+        if list.items.is_empty() && !self.shared.session().abilities.shows_ghost_text {
+            list.items = self.continuations(at, |stem, text| stem.menu_item(&text)).await?;
+            list.is_incomplete |= !list.items.is_empty();
+        }
+        Ok(Some(list.into()))
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {

@@ -3,11 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use medrule_generate::Cancellation;
 use tokio::sync::Notify;
 use tower_lsp_server::ls_types::Uri;
 
 use crate::abilities::Abilities;
 use crate::document::Document;
+use crate::model::{self, Model};
 use crate::workspace::Workspace;
 
 #[derive(Default)]
@@ -15,6 +17,7 @@ pub struct Shared {
     session: Mutex<Session>,
     /// Wakes the publisher.
     pub changed: Notify,
+    pub model: Model,
 }
 
 #[derive(Default)]
@@ -24,6 +27,9 @@ pub struct Session {
     pub documents: HashMap<Uri, Document>,
     /// Opened, changed or closed since their diagnostics were last sent.
     pub unpublished: HashSet<Uri>,
+    pub model: model::Choice,
+    /// The latest request to the model. An edit of its document or a newer request makes it useless.
+    decoding: Option<(Uri, Cancellation)>,
     pub is_shut_down: bool,
 }
 
@@ -37,6 +43,9 @@ impl Shared {
         let mut session = self.session();
         session.unpublished.insert(uri.clone());
         self.changed.notify_one();
+        if let Some((_, outdated)) = session.decoding.take_if(|(continued, _)| continued == uri) {
+            outdated.cancel();
+        }
         change(&mut session);
     }
 
@@ -50,6 +59,12 @@ impl Shared {
 }
 
 impl Session {
+    pub fn start_decoding(&mut self, uri: Uri, cancellation: Cancellation) {
+        if let Some((_, outdated)) = self.decoding.replace((uri, cancellation)) {
+            outdated.cancel();
+        }
+    }
+
     /// Gives each document its settings as they are on disk. True if any document's changed.
     pub fn follow_settings(&mut self) -> bool {
         let mut changed = false;

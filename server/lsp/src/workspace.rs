@@ -54,10 +54,12 @@ impl Workspace {
         let folder = path.as_deref().and_then(Path::parent).or(self.roots.first().map(PathBuf::as_path));
         let file = folder
             .and_then(|folder| folder.ancestors().map(|above| above.join("medrule.toml")).find(|file| file.is_file()));
-        file.and_then(|file| self.load(file)).unwrap_or_else(|| {
-            let load = || SettingsStore::default().for_folder(None).expect("the defaults read no file");
-            self.defaults.get_or_insert_with(load).clone()
-        })
+        file.and_then(|file| self.load(file)).unwrap_or_else(|| self.defaults())
+    }
+
+    pub fn defaults(&mut self) -> Arc<Settings> {
+        let load = || SettingsStore::default().for_folder(None).expect("the defaults read no file");
+        self.defaults.get_or_insert_with(load).clone()
     }
 
     fn load(&mut self, file: PathBuf) -> Option<Arc<Settings>> {

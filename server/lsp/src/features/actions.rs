@@ -1,6 +1,6 @@
 //! Quick fixes, and the action that applies all the safe ones.
 
-use medrule_document::Safety;
+use medrule_document::{Buffer, Safety};
 use medrule_verify::Edit;
 use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams};
 
@@ -17,7 +17,7 @@ pub fn actions(document: &Document, params: &CodeActionParams) -> Vec<CodeAction
         params.context.only.as_ref().is_none_or(|only| only.iter().any(covers))
     };
     let (start, end) = (document.offset(params.range.start), document.offset(params.range.end));
-    let here = document.findings().filter(|finding| finding.span.start <= end && start <= finding.span.end);
+    let here = document.findings.iter().filter(|finding| finding.span.start <= end && start <= finding.span.end);
     let mut actions = Vec::new();
     for finding in here.filter(|_| wanted(&CodeActionKind::QUICKFIX)) {
         actions.extend(finding.fixes.iter().map(|fix| CodeAction {
@@ -29,12 +29,8 @@ pub fn actions(document: &Document, params: &CodeActionParams) -> Vec<CodeAction
     }
     // Fixing the whole text is dear, and editors ask for actions at every move of the cursor.
     let is_asked = params.context.only.is_some() || !actions.is_empty();
-    if is_asked && wanted(&FIX_ALL) && document.findings().any(|finding| Safety::Safe.choose(finding).is_some()) {
-        let settings = &document.settings;
-        let check = |text: &str| {
-            settings.verifier().verify(text).findings.into_iter().filter(|found| settings.shows(found)).collect()
-        };
-        let fixed = medrule_document::fix(&document.text, Safety::Safe, check).text;
+    if is_asked && wanted(&FIX_ALL) && document.findings.iter().any(|finding| Safety::Safe.choose(finding).is_some()) {
+        let fixed = Buffer::fix_all(&document.name, &document.text, Safety::Safe, &document.settings).text;
         actions.push(action(document, "Apply all safe medrule fixes", FIX_ALL, &[difference(&document.text, &fixed)]));
     }
     actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()

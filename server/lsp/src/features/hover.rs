@@ -7,8 +7,9 @@ use crate::document::Document;
 
 pub fn hover(document: &Document, position: Position) -> Option<Hover> {
     let offset = document.offset(position);
-    let mention = document.analysis.mentions().find(|mention| mention.span.contains(&offset));
-    let findings: Vec<_> = document.findings().filter(|finding| finding.span.contains(&offset)).collect();
+    let mention = document.contents.mentions().find(|mention| mention.span.contains(&offset));
+    let mention = mention.as_ref();
+    let findings: Vec<_> = document.findings.iter().filter(|finding| finding.span.contains(&offset)).collect();
     let span = mention.map(|mention| &mention.span).or(findings.first().map(|finding| &finding.span))?;
     let evidence = findings.iter().filter(|finding| !finding.evidence.is_empty()).map(|finding| {
         format!("**{} {}**\n\n{}", finding.code, finding.code.rule().name, list(finding.evidence.iter().cloned()))

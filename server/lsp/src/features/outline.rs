@@ -14,12 +14,10 @@ struct Heading {
 }
 
 pub fn outline(document: &Document) -> Vec<DocumentSymbol> {
-    if !document.is_clinical() {
-        return Vec::new();
-    }
+    let Some(analysis) = document.contents.plain().filter(|_| document.is_clinical()) else { return Vec::new() };
     let text = &document.text;
     // In a note, "A:" and "Patient:" head a section and start no turn.
-    let has_turns = document.analysis.cases.iter().any(|case| case.is_transcript);
+    let has_turns = analysis.cases.iter().any(|case| case.is_transcript);
     let mut in_fence = false;
     let heading = |Token { kind, span }: Token| {
         in_fence ^= kind == Kind::Fence;

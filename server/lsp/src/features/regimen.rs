@@ -4,7 +4,8 @@ use medrule_verify::{Case, Finding};
 use serde::{Deserialize, Serialize};
 use tower_lsp_server::ls_types::{Range, TextDocumentIdentifier};
 
-use crate::document::Document;
+use crate::contents::Part;
+use crate::document::{Document, Span};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -15,8 +16,8 @@ pub struct Params {
 #[derive(Serialize)]
 pub struct Regimens {
     version: i32,
-    /// The settings exclude the document, so nothing in it was checked.
-    excluded: bool,
+    /// Why some or all of the document was not checked.
+    unchecked: Option<String>,
     /// Those that have a drug or a finding.
     patients: Vec<Patient>,
 }
@@ -47,14 +48,19 @@ struct Found {
 }
 
 pub fn regimens(document: &Document) -> Regimens {
-    let patients = document.analysis.cases.iter().map(|case| patient(document, case));
+    let parts = document.contents.parts.iter();
+    let patients = parts.flat_map(|part| part.analysis.cases.iter().map(move |case| patient(document, part, case)));
     let patients = patients.filter(|patient| !patient.drugs.is_empty() || !patient.findings.is_empty()).collect();
-    Regimens { version: document.version, excluded: document.is_excluded(), patients }
+    let excluded = document.is_excluded().then(|| "medrule.toml excludes this file".to_owned());
+    let unchecked = excluded.or_else(|| Some(document.contents.malformed.first()?.cause.clone()));
+    Regimens { version: document.version, unchecked, patients }
 }
 
-fn patient(document: &Document, case: &Case) -> Patient {
+fn patient(document: &Document, part: &Part, case: &Case) -> Patient {
     let graph = &document.settings.graph;
-    let findings: Vec<_> = document.findings().filter(|finding| case.span.contains(&finding.span.start)).collect();
+    let place = |span: &Span| document.range(&part.place(span));
+    let is_shown = |finding: &&Finding| case.span.contains(&finding.span.start) && document.settings.shows(finding);
+    let findings: Vec<_> = part.analysis.findings.iter().filter(is_shown).collect();
     let mut drugs: Vec<Drug> = Vec::new();
     let (taken, others): (Vec<_>, Vec<_>) = case.mentions.iter().partition(|mention| mention.in_regimen);
     for mention in taken.into_iter().chain(others) {
@@ -63,7 +69,7 @@ fn patient(document: &Document, case: &Case) -> Patient {
             let taken = case.regimen.find(agent).is_some();
             let matters = taken || findings.iter().any(|finding| finding.drugs.contains(name));
             if matters && drugs.iter().all(|drug| drug.name != *name) {
-                let (range, has_facts) = (document.range(&mention.span), graph.has_interaction_facts(agent));
+                let (range, has_facts) = (place(&mention.span), graph.has_interaction_facts(agent));
                 drugs.push(Drug { name: name.clone(), range, taken, has_facts });
             }
         }
@@ -73,7 +79,7 @@ fn patient(document: &Document, case: &Case) -> Patient {
         code: finding.code.to_string(),
         severity: finding.severity.to_string(),
         message: finding.message.clone(),
-        range: document.range(&finding.span),
+        range: place(&finding.span),
     };
     Patient { drugs, findings: findings.into_iter().map(found).collect() }
 }

@@ -34,10 +34,12 @@ fn modifiers(mention: &Mention) -> u32 {
 }
 
 pub fn tokens(document: &Document) -> SemanticTokens {
-    let known = document.analysis.mentions().filter(|mention| !mention.agents.is_empty());
-    let drugs = known.map(|mention| (mention.span.clone(), DRUG, modifiers(mention)));
-    let targets = document.analysis.cases.iter().flat_map(|case| &case.targets);
-    let mut names: Vec<_> = drugs.chain(targets.map(|(span, _)| (span.clone(), ENZYME, 0))).collect();
+    let known = document.contents.mentions().filter(|mention| !mention.agents.is_empty());
+    let drugs = known.map(|mention| (mention.span.clone(), DRUG, modifiers(&mention)));
+    let targets = document.contents.parts.iter().flat_map(|part| {
+        part.analysis.cases.iter().flat_map(|case| &case.targets).map(|(span, _)| (part.place(span), ENZYME, 0))
+    });
+    let mut names: Vec<_> = drugs.chain(targets).collect();
     names.sort_by_key(|(span, ..)| span.start);
     names.dedup_by(|(later, ..), (earlier, ..)| later.start < earlier.end);
 

@@ -1,0 +1,110 @@
+//! Drug names, and the real SmolLM2-135M, which is pulled if this machine lacks it.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, list, places, text_at};
+use crate::{URI, WARNING};
+
+const INLINE: &str = "textDocument/inlineCompletion";
+const PLAN: &str = "Medications:\n- lisinopril 10 mg daily\n\nPlan:\n- Continue";
+
+fn at_end(text: &str) -> Value {
+    let position = places(text, "utf-16").pop().unwrap().1;
+    json!({"textDocument": {"uri": URI}, "position": position, "context": {"triggerKind": 1}})
+}
+
+fn menu(client: &mut Client, text: &str) -> Vec<Value> {
+    client.open(URI, text);
+    list(&client.request("textDocument/completion", at_end(text))["items"])
+}
+
+fn with_real_model(capabilities: Value) -> Client {
+    let pull = Command::new(env!("CARGO_BIN_EXE_medrule")).args(["model", "pull", "135M", "--device=cpu"]).output();
+    assert!(pull.as_ref().unwrap().status.success(), "{pull:?}");
+    let options = json!({"showsStatus": true, "model": "135M", "device": "cpu"});
+    Client::with_models(json!({"capabilities": capabilities, "initializationOptions": options}))
+}
+
+fn settled_status(client: &mut Client) -> Value {
+    client.next(|m| m["method"] == "medrule/status" && m["params"]["state"] != "loading")["params"].take()
+}
+
+#[test]
+fn a_name_that_conflicts_is_marked_says_why_and_sorts_lower() {
+    let text = "Takes simvastatin.\n💊 Start cl";
+    let items = menu(&mut Client::start(), text);
+    let named = |name: &str| items.iter().find(|item| item["label"] == name).unwrap();
+    let (conflicting, other) = (named("clarithromycin"), named("clonidine"));
+    assert_eq!(conflicting["detail"], "error: conflicts with simvastatin");
+    assert!(conflicting["documentation"].as_str().unwrap().contains("CYP3A"));
+    assert_eq!((&conflicting["tags"], &other["tags"]), (&json!([1]), &Value::Null));
+    assert!(other["sortText"].as_str() < conflicting["sortText"].as_str());
+    assert_eq!(text_at(text, &conflicting["textEdit"]["range"]), "cl");
+}
+
+#[test]
+fn prose_gets_names_only_once_one_is_well_begun() {
+    let mut client = Client::start();
+    assert!(menu(&mut client, "Close the wa").is_empty());
+    assert_eq!(menu(&mut client, "Start warf")[0]["label"], "warfarin");
+}
+
+#[test]
+fn without_a_model_it_says_what_to_do_and_goes_on_linting() {
+    for (options, state, advice) in [
+        (json!({"showsStatus": true}), "missing", "medrule model pull"),
+        (json!({"showsStatus": true, "device": "abacus"}), "failed", "auto, cpu or cuda"),
+        (json!({"showsStatus": true, "ghostText": false}), "off", "turned off"),
+    ] {
+        let mut client = Client::with(json!({"capabilities": {}, "initializationOptions": options}));
+        let status = settled_status(&mut client);
+        assert!(status["state"] == state && status["message"].as_str().unwrap().contains(advice), "{status}");
+        assert_eq!(client.open(URI, WARNING).len(), 1);
+        assert_eq!(client.request(INLINE, at_end(WARNING))["items"], json!([]));
+    }
+}
+
+#[test]
+fn the_model_gives_ghost_text_which_never_delays_diagnostics_and_stops_when_told() {
+    let mut client = with_real_model(json!({"textDocument": {"inlineCompletion": {}}}));
+    assert_eq!(settled_status(&mut client)["state"], "ready");
+    client.open(URI, PLAN);
+    let item = client.request(INLINE, at_end(PLAN))["items"][0].take();
+    let written = item["insertText"].as_str().unwrap();
+    assert!(written.contains(char::is_alphabetic) && !written.contains(char::is_numeric), "{written:?}");
+    assert_eq!(item["range"]["start"], at_end(PLAN)["position"]);
+    assert!(client.replace(URI, 2, &format!("{PLAN}{written}")).iter().all(|found| found["severity"] == 3));
+
+    // The model takes far longer to read this than the server takes over any other message.
+    let long = (0..150).map(|day| format!("On day {day} she walked and ate well.\n")).collect::<String>() + PLAN;
+    client.replace(URI, 3, &long);
+    client.open("untitled:other", "");
+    let slow = client.ask(INLINE, at_end(&long));
+    assert_eq!(client.replace("untitled:other", 2, WARNING).len(), 1);
+    client.notify("$/cancelRequest", json!({"id": slow}));
+    assert_eq!(client.response(slow)["error"]["code"], -32800);
+
+    let outdated = client.ask(INLINE, at_end(&long));
+    client.replace(URI, 4, PLAN);
+    assert_eq!(client.response(outdated)["result"]["items"], json!([]));
+    assert_eq!(list(&client.request(INLINE, at_end(PLAN))["items"]).len(), 1);
+
+    client.replace(URI, 5, "Run the tests, and");
+    assert_eq!(client.request(INLINE, at_end("Run the tests, and"))["items"], json!([]));
+
+    client.replace(URI, 6, &long);
+    client.ask(INLINE, at_end(&long));
+    client.request("shutdown", Value::Null);
+    client.notify("exit", Value::Null);
+    assert_eq!(client.exit_status(), Some(0), "it exits while decoding");
+}
+
+#[test]
+fn a_client_without_ghost_text_gets_the_models_text_in_its_menu() {
+    let items = menu(&mut with_real_model(json!({})), PLAN);
+    let [item] = &items[..] else { panic!("{items:?}") };
+    assert_eq!(text_at(PLAN, &item["textEdit"]["range"]), "Continue");
+    assert!(item["textEdit"]["newText"].as_str().unwrap().starts_with("Continue "));
+}
