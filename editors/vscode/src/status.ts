@@ -1,0 +1,68 @@
+// The status bar: the open note's findings, and the model with its device.
+
+import * as vscode from "vscode";
+import type { ModelStatus, Regimens } from "./protocol";
+import type { Server } from "./server";
+
+export class Status implements vscode.Disposable {
+  private readonly findings = createItem("findings", 1);
+  private readonly model = createItem("model", 0);
+
+  constructor(private readonly server: Server) {}
+
+  /** It stays hidden where there is no medicine. */
+  show(document: vscode.TextDocument | undefined, regimens: Regimens | null): void {
+    const { failure, model } = this.server;
+    const isClinical = document?.languageId === "clinical-note" || Boolean(regimens?.patients.length);
+    if (failure && document && this.server.serves(document)) {
+      set(this.findings, "$(error) medrule: not running", failure, "medrule.restart");
+    } else if (regimens && isClinical) {
+      const tooltip = regimens.unchecked ?? "Show the regimen. No finding means that nothing is known.";
+      set(this.findings, `medrule: ${summarize(regimens)}`, tooltip, "medrule.showRegimen");
+    } else {
+      this.findings.hide();
+    }
+    if (model && model.state !== "off" && isClinical) {
+      set(this.model, label(model), model.message, model.state === "missing" ? "medrule.downloadModel" : "medrule.showLog");
+    } else {
+      this.model.hide();
+    }
+  }
+
+  dispose(): void {
+    this.findings.dispose();
+    this.model.dispose();
+  }
+}
+
+function createItem(name: string, priority: number): vscode.StatusBarItem {
+  const item = vscode.window.createStatusBarItem(name, vscode.StatusBarAlignment.Left, priority);
+  item.name = `medrule ${name}`;
+  return item;
+}
+
+function set(item: vscode.StatusBarItem, text: string, tooltip: string, command: string): void {
+  Object.assign(item, { text, tooltip, command }).show();
+}
+
+function summarize({ patients, unchecked }: Regimens): string {
+  const count = patients.flatMap((patient) => patient.findings).length;
+  if (count === 0) {
+    return unchecked ? "not fully checked" : "nothing known";
+  }
+  return `${count} finding${count === 1 ? "" : "s"}${unchecked ? ", not fully checked" : ""}`;
+}
+
+function label({ state, message }: ModelStatus): string {
+  switch (state) {
+    case "ready":
+      // What follows a colon says why the GPU is not used, and the tooltip has it.
+      return message.replace(/: .*/s, "");
+    case "loading":
+      return "$(loading~spin) Loading the model";
+    case "missing":
+      return "$(cloud-download) Download a model for ghost text";
+    default:
+      return "$(warning) The model failed";
+  }
+}
