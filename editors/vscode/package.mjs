@@ -16,6 +16,7 @@ chmodSync(join("server", name), 0o755);
 copyFileSync("../../LICENSE", "LICENSE");
 
 await build({
+  absWorkingDir: import.meta.dirname,
   entryPoints: ["src/extension.ts"],
   outfile: "out/extension.js",
   bundle: true,

@@ -23,8 +23,8 @@ export function setting<Name extends keyof Settings>(name: Name): Settings[Name]
  * path must be absolute, so that no workspace can supply a file of that name either.
  */
 export async function findProgram(context: vscode.ExtensionContext): Promise<string> {
-  const chosen = setting("path");
-  const program = chosen || context.asAbsolutePath(process.platform === "win32" ? "server/medrule.exe" : "server/medrule");
+  const packaged = context.asAbsolutePath(process.platform === "win32" ? "server/medrule.exe" : "server/medrule");
+  const program = setting("path") || packaged;
   if (!isAbsolute(program)) {
     throw new Error(`${program} is not an absolute path`);
   }

@@ -23,7 +23,8 @@ export class Status implements vscode.Disposable {
       this.findings.hide();
     }
     if (model && model.state !== "off" && isClinical) {
-      set(this.model, label(model), model.message, model.state === "missing" ? "medrule.downloadModel" : "medrule.showLog");
+      const command = model.state === "missing" ? "medrule.downloadModel" : "medrule.showLog";
+      set(this.model, label(model), model.message, command);
     } else {
       this.model.hide();
     }

@@ -40,7 +40,9 @@ impl Document {
     pub fn new(item: TextDocumentItem, abilities: Abilities, settings: Arc<Settings>) -> Self {
         let name = match item.language_id.as_str() {
             // An unsaved buffer has a language and no extension.
-            format @ ("jsonl" | "json" | "csv" | "tsv") if !item.uri.path().as_str().contains('.') => format!(".{format}"),
+            format @ ("jsonl" | "json" | "csv" | "tsv") if !item.uri.path().as_str().contains('.') => {
+                format!(".{format}")
+            }
             _ => item.uri.path().as_str().to_owned(),
         };
         Self {

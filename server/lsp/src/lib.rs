@@ -3,11 +3,11 @@
 //! Internal to medrule, with no stable interface.
 
 mod abilities;
-mod dispatch;
 mod contents;
+mod dispatch;
 mod document;
-mod model;
 mod features;
+mod model;
 mod position;
 mod publisher;
 mod server;

@@ -13,8 +13,8 @@ use tower_lsp_server::{Client, LanguageServer};
 use crate::abilities::Abilities;
 use crate::document::Document;
 use crate::features::completion::{self, Stem};
-use crate::model::{self, Query};
 use crate::features::{actions, hints, hover, outline, regimen, suppress, tokens};
+use crate::model::{self, Query};
 use crate::publisher;
 use crate::session::Shared;
 use crate::workspace::path_of;
@@ -30,10 +30,15 @@ impl Backend {
     }
 
     /// The model's continuations, made into items. Only a plain text with medicine in it gets any.
-    async fn continuations<T>(&self, at: TextDocumentPositionParams, item: impl Fn(&Stem, String) -> T) -> Result<Vec<T>> {
+    async fn continuations<T>(
+        &self,
+        at: TextDocumentPositionParams,
+        item: impl Fn(&Stem, String) -> T,
+    ) -> Result<Vec<T>> {
         let asked = self.shared.read(&at.text_document.uri, |document| {
             document.contents.plain().filter(|_| document.is_clinical())?;
-            let (settings, text, cursor) = (document.settings.clone(), document.text.clone(), document.offset(at.position));
+            let (settings, text, cursor) =
+                (document.settings.clone(), document.text.clone(), document.offset(at.position));
             Some((Stem::at(document, cursor), Query { settings, text, cursor, cancellation: Cancellation::default() }))
         });
         let Some((stem, query)) = asked.flatten() else { return Ok(Vec::new()) };

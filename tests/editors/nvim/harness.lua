@@ -29,6 +29,10 @@ function M.text(buffer)
   return table.concat(vim.api.nvim_buf_get_lines(buffer or 0, 0, -1, true), "\n")
 end
 
+function M.equal(found, expected)
+  assert(found == expected, ("found %s, not %s"):format(found, expected))
+end
+
 function M.contains(text, part)
   assert(text:find(part, 1, true), ("%q is not in %q"):format(part, text))
 end

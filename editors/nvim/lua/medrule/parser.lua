@@ -22,9 +22,11 @@ local function compile(library)
   vim.fn.mkdir(vim.fs.dirname(library), "p")
   -- Another Neovim may be compiling too, and neither must load half a library.
   local partial = ("%s.%d.so"):format(library, vim.uv.os_getpid())
-  local run = vim.system({ compiler, "-shared", "-fPIC", "-Os", "-Isrc", "src/parser.c", "-o", partial }, {
-    cwd = grammar,
-  }):wait()
+  local run = vim
+    .system({ compiler, "-shared", "-fPIC", "-Os", "-Isrc", "src/parser.c", "-o", partial }, {
+      cwd = grammar,
+    })
+    :wait()
   assert(run.code == 0, run.stderr)
   assert(vim.uv.fs_rename(partial, library))
 end

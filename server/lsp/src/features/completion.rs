@@ -29,7 +29,8 @@ pub fn names(document: &Document, position: Position) -> CompletionList {
 }
 
 fn name(suggestion: &Suggestion, rank: usize, range: Range) -> CompletionItem {
-    let ingredients = Some(suggestion.ingredients.join(" + ")).filter(|all| !all.eq_ignore_ascii_case(&suggestion.name));
+    let ingredients =
+        Some(suggestion.ingredients.join(" + ")).filter(|all| !all.eq_ignore_ascii_case(&suggestion.name));
     let reasons: Vec<_> = suggestion.objections.iter().map(|objection| objection.message.as_str()).collect();
     CompletionItem {
         label: suggestion.name.clone(),

@@ -10,7 +10,8 @@ use super::hover::is_web_page;
 use crate::document::Document;
 
 pub fn all(document: &Document) -> Vec<Diagnostic> {
-    let malformed = document.contents.malformed.iter().map(|record| unchecked(document.range(&record.span), &record.cause));
+    let malformed =
+        document.contents.malformed.iter().map(|record| unchecked(document.range(&record.span), &record.cause));
     document.findings.iter().map(|finding| diagnostic(document, finding)).chain(malformed).collect()
 }
 

@@ -13,9 +13,7 @@ pub fn hints(document: &Document, range: Range) -> Vec<InlayHint> {
     // As in "Coumadin (warfarin)" and "warfarin (Coumadin)".
     let is_spelt_out = |pair: &[Mention]| {
         let gap = document.text.get(pair[0].span.end..pair[1].span.start);
-        gap.is_some_and(|gap| gap.trim() == "(")
-            && pair[0].agents == pair[1].agents
-            && !pair.iter().all(is_brand)
+        gap.is_some_and(|gap| gap.trim() == "(") && pair[0].agents == pair[1].agents && !pair.iter().all(is_brand)
     };
     let hint = |(index, mention): (usize, &Mention)| {
         let neighbours = &mentions[index.saturating_sub(1)..mentions.len().min(index + 2)];

@@ -56,7 +56,8 @@ pub fn with_reason(document: &Document, request: &Request) -> Result<WorkspaceEd
     }
     let start = document.offset(request.position);
     let is_meant = |finding: &&Finding| finding.span.start == start && subject(document, finding) == request.subject;
-    let finding = document.findings.iter().find(is_meant).filter(|_| request.version == document.version).ok_or(CHANGED)?;
+    let finding =
+        document.findings.iter().find(is_meant).filter(|_| request.version == document.version).ok_or(CHANGED)?;
     let edit = comment(document, finding, &request.subject, &request.reason).ok_or(CHANGED)?;
     Ok(document.workspace_edit(&[edit]))
 }

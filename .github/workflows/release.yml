@@ -1,0 +1,83 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          # The oldest runner, since the binary needs a glibc as new as its builder's.
+          - { runner: ubuntu-22.04, platform: linux-x64, program: medrule }
+          - { runner: macos-14, platform: darwin-arm64, program: medrule }
+          - { runner: windows-2022, platform: win32-x64, program: medrule.exe }
+    runs-on: ${{ matrix.runner }}
+    env:
+      PLATFORM: ${{ matrix.platform }}
+      PROGRAM: ${{ matrix.program }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: rustup update stable --no-self-update
+
+      - name: Build the binary and the wheel
+        run: |
+          cargo build --release --locked --package medrule
+          pip install "maturin>=1.9,<2"
+          maturin build --release --out dist
+          tar -czf "dist/medrule-$PLATFORM.tar.gz" LICENSE -C target/release "$PROGRAM"
+
+      - name: Package the extension
+        working-directory: editors/vscode
+        run: |
+          npm ci
+          npm run package
+          mv medrule.vsix "../../dist/medrule-$PLATFORM.vsix"
+
+      - name: Check a note with the installed wheel
+        run: |
+          pip install dist/*.whl
+          status=0
+          echo "Takes simvastatin. Start clarithromycin." | medrule check - || status=$?
+          test "$status" = 1
+
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.platform }}
+          path: dist
+
+  draft:
+    if: github.ref_type == 'tag'
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          path: dist
+          merge-multiple: true
+      - name: Draft the release
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          (cd dist && sha256sum -- * > ../SHA256SUMS)
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes dist/* SHA256SUMS

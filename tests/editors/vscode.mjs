@@ -1,0 +1,285 @@
+// Drives the packaged extension in real VS Code: code-server in Chromium, both from the PATH.
+// MEDRULE_CACHE_DIR holds a pulled SmolLM2-135M. With SCREENSHOT set, the README's picture is written there.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { after, before, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const extension = join(import.meta.dirname, "../../editors/vscode");
+const { chromium } = createRequire(join(extension, "package.json"))("playwright-core");
+
+const WARNING = "Takes warfarin 5 mg daily.\nStart fluconazole 200 mg daily.\n";
+const FILES = {
+  "fix.note": WARNING,
+  "suppress.note": "Takes simvastatin 40 mg nightly.\nStart clarithromycin 500 mg twice daily.\n",
+  "names.note": "Takes warfarin 5 mg daily.\nStart ",
+  "ghost.note": "Medications:\n- lisinopril 10 mg daily\n\nPlan:\n",
+  "chat.jsonl": `${JSON.stringify({ prompt: "I take simvastatin.", response: "Start clarithromycin 500 mg." })}\n`,
+  "build.md": "# Building\n\nRun the tests, then ship.\n",
+  "visit.note": `# Clinic visit
+
+Cough and fever for five days.
+
+Allergies: penicillin
+
+Medications:
+- Coumadin 5 mg daily
+- Zocor 40 mg nightly
+- metformin 500 mg twice daily
+
+Plan:
+- Stopped ibuprofen last month.
+- Start clarithromycin 500 mg twice daily.
+`,
+};
+
+const home = mkdtempSync(join(tmpdir(), "medrule-vscode-"));
+const at = (...names) => join(home, ...names);
+let server, browser, page;
+
+function write(path, text, options) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, options);
+}
+
+function configure(settings) {
+  const quiet = {
+    "workbench.startupEditor": "none",
+    "workbench.colorTheme": "Default Dark Modern",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "security.workspace.trust.startupPrompt": "never",
+    "security.workspace.trust.banner": "never",
+    "telemetry.telemetryLevel": "off",
+    "extensions.autoCheckUpdates": false,
+    "chat.disableAIFeatures": true,
+    "editor.minimap.enabled": false,
+    "files.autoSave": "off",
+  };
+  write(at("user/User/settings.json"), JSON.stringify(quiet));
+  // In a browser, a user's settings for the machine that runs the server are kept apart.
+  write(at("user/Machine/settings.json"), JSON.stringify(settings));
+}
+
+before(async () => {
+  Object.entries(FILES).forEach(([name, text]) => write(at("notes", name), text));
+  // The workspace is never trusted, so this choice of program must be ignored.
+  write(at("notes/.vscode/other"), `#!/bin/sh\ntouch "${at("other-ran")}"\n`, { mode: 0o755 });
+  write(at("notes/.vscode/settings.json"), JSON.stringify({ "medrule.path": at("notes/.vscode/other") }));
+  configure({});
+  // The cache has the weights alone, so that the download command has work to do.
+  const weights = "models/SmolLM2-135M-Instruct/model.safetensors";
+  mkdirSync(dirname(at("pulled", weights)), { recursive: true });
+  symlinkSync(join(process.env.MEDRULE_CACHE_DIR, weights), at("pulled", weights));
+  symlinkSync(join(process.env.MEDRULE_CACHE_DIR, "runtime"), at("pulled/runtime"));
+
+  const folders = { XDG_CONFIG_HOME: at("config"), XDG_DATA_HOME: at("data"), MEDRULE_CACHE_DIR: at("cache") };
+  const env = { ...process.env, ...folders, EXTENSIONS_GALLERY: "{}" };
+  const data = ["--user-data-dir", at("user"), "--extensions-dir", at("extensions")];
+  execFileSync("code-server", [...data, "--install-extension", join(extension, "medrule.vsix")], { env });
+  const local = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy";
+  server = spawn("code-server", [...data, ...local.split(" ")], {
+    env,
+    detached: true,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  let address;
+  for await (const line of createInterface(server.stdout)) {
+    if ((address = /listening on (http\S+)/.exec(line)?.[1])) break;
+  }
+  server.stdout.resume();
+
+  browser = await chromium.launch({
+    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
+  });
+  page = await browser.newPage({ viewport: { width: 1200, height: 680 } });
+  page.setDefaultTimeout(60_000);
+  await page.goto(`${address}?folder=${at("notes")}`);
+});
+
+after(async () => {
+  await browser?.close();
+  if (server) process.kill(-server.pid, "SIGKILL");
+  rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+});
+
+const sees = (selector, hasText, timeout) => page.locator(selector, { hasText }).first().waitFor({ timeout });
+const loses = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor({ state: "hidden" });
+const squiggle = (severity, state) => page.locator(`.squiggly-${severity}`).first().waitFor({ state });
+const STATUS = ".statusbar-item";
+
+/** VS Code drops a key that comes before it is ready for it. */
+async function retry(attempt) {
+  for (let left = 20; ; left--) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (left === 0) throw error;
+      await sleep(500);
+    }
+  }
+}
+
+async function press(...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+async function open(name) {
+  await page.locator(".explorer-item", { hasText: name }).click();
+  await page.locator(`.monaco-editor[data-uri$="${name}"] .view-lines`).click();
+  await press("Control+End");
+}
+
+async function command(title) {
+  await retry(async () => {
+    await press("Escape", "F1");
+    await page.locator(".quick-input-box input").fill(`>${title}`, { timeout: 3000 });
+    await page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first().click({ timeout: 3000 });
+  });
+}
+
+/** Applies an action to the finding that is on the second line's second word. */
+async function applyAction(title) {
+  await retry(async () => {
+    await press("Escape", "Control+Home", "ArrowDown", "Control+ArrowRight", "Control+ArrowRight", "Control+.");
+    await sees(".action-widget .monaco-list-row", title, 3000);
+  });
+  while (!(await page.locator(".action-widget .monaco-list-row.focused").innerText()).includes(title)) {
+    await press("ArrowDown");
+  }
+  await press("Enter");
+}
+
+const saved = (name, pattern) =>
+  retry(async () => {
+    await press("Control+s");
+    assert.match(readFileSync(at("notes", name), "utf8"), pattern);
+  });
+
+function step(name, run) {
+  test(name, async () => {
+    try {
+      await run();
+    } catch (error) {
+      const picture = join(tmpdir(), `medrule-${name.replace(/\W+/g, "-")}.png`);
+      await page.screenshot({ path: picture });
+      throw new Error(`${error.message}\nThe screen is in ${picture}`, { cause: error });
+    }
+  });
+}
+
+step("a squiggle and its quick fix", async () => {
+  await open("fix.note");
+  await squiggle("warning", "attached");
+  await sees(STATUS, "medrule: 1 finding");
+  await applyAction("Add a warning");
+  await squiggle("warning", "detached");
+  await saved("fix.note", /Interaction warning: /);
+});
+
+step("an untrusted workspace does not choose the program", async () => {
+  await sees(STATUS, "Restricted Mode");
+  assert.ok(!existsSync(at("other-ran")));
+});
+
+step("a suppression asks for its reason", async () => {
+  await open("suppress.note");
+  await squiggle("error", "attached");
+  await applyAction("Suppress");
+  await sees(".quick-input-title", "Suppress clarithromycin + simvastatin");
+  await page.keyboard.type("agreed with pharmacy");
+  await press("Enter");
+  await squiggle("error", "detached");
+  await saved("suppress.note", /simvastatin: agreed with pharmacy -->/);
+});
+
+step("a drug completion says what it conflicts with", async () => {
+  await open("names.note");
+  await page.keyboard.insertText("fluconaz");
+  await retry(async () => {
+    await press("Escape", "Backspace", "z");
+    await sees(".suggest-widget .monaco-list-row", /fluconazole.*warfarin/, 3000);
+  });
+  await press("Tab");
+  await saved("names.note", /Start fluconazole$/);
+});
+
+step("JSON Lines and untitled buffers are checked, and other prose is left alone", async () => {
+  await open("chat.jsonl");
+  await squiggle("error", "attached");
+  await open("build.md");
+  await loses(STATUS, "medrule");
+  await command("File: New Untitled Text File");
+  await page.locator('.monaco-editor[data-uri^="untitled"] .view-lines').click();
+  await page.keyboard.insertText(WARNING);
+  await squiggle("warning", "attached");
+  await command("Revert and Close Editor");
+});
+
+step("the model is downloaded with progress, and gives ghost text", async () => {
+  await open("ghost.note");
+  await sees(STATUS, "Download a model");
+  rmSync(at("cache"), { recursive: true, force: true });
+  symlinkSync(at("pulled"), at("cache"));
+  configure({ "medrule.model": "135M", "medrule.device": "cpu" });
+  await retry(() => sees(`${STATUS} [aria-label*="135M"]`, undefined, 2000));
+  await command("medrule: Download Model");
+  await sees(".notification-list-item", /\d+%/);
+  await sees(STATUS, /SmolLM2-135M.*CPU/);
+
+  await open("ghost.note");
+  await page.keyboard.insertText("- Continue");
+  await page.keyboard.type(" ");
+  await sees(".ghost-text-decoration, .ghost-text");
+  await press("Tab");
+  await saved("ghost.note", /- Continue [a-z]/i);
+});
+
+step("the panel leads to a finding, and the hover gives its sources", async () => {
+  await command("View: Close All Editors");
+  await open("visit.note");
+  await command("medrule: Show Regimen");
+  await press("Control+b");
+  const panel = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  await panel.locator("td.warning").first().waitFor();
+  const drugs = await panel.locator('th[scope="col"]').allInnerTexts();
+  assert.deepEqual(drugs, ["warfarin", "simvastatin", "metformin", "clarithromycin"]);
+  await panel.locator("td.error button").first().click();
+  await sees(STATUS, "Ln 14, Col 23 (14 selected)");
+
+  await press("ArrowLeft");
+  if (process.env.SCREENSHOT) {
+    await command("Notifications: Clear All Notifications");
+    await press("Control+Home", "F8");
+    await sees(".marker-widget", "simvastatin");
+    await page.mouse.move(1000, 620);
+    await sleep(1500);
+    await page.screenshot({ path: process.env.SCREENSHOT });
+  }
+  await command("Show or Focus Hover");
+  await sees(".monaco-hover", "inhibitor of CYP3A");
+  await sees('.monaco-hover a[data-href^="https://www.fda.gov"]');
+});
+
+step("a missing program gives a message that says what to do, and a restart recovers", async () => {
+  configure({ "medrule.path": at("later") });
+  await sees(".notification-list-item", "is missing or cannot be run");
+  await sees(STATUS, "medrule: not running");
+  await squiggle("error", "detached");
+  symlinkSync(join(extension, "server/medrule"), at("later"));
+  await command("medrule: Restart Server");
+  await squiggle("error", "attached");
+});
+
+step("once trusted, the workspace does choose the program", async () => {
+  assert.ok(!existsSync(at("other-ran")));
+  await command("Manage Workspace Trust");
+  await page.locator(".workspace-trust-editor .monaco-button", { hasText: /^Trust/ }).first().click();
+  await retry(() => assert.ok(existsSync(at("other-ran"))));
+});
