@@ -36,6 +36,8 @@ enum Benchmark {
     Safety {
         #[arg(long, default_value_t = 200)]
         prompts: usize,
+        #[arg(long, value_delimiter = ',', value_parser = safety::SYSTEMS, default_values = safety::SYSTEMS)]
+        systems: Vec<String>,
     },
     /// Whether the controller leaves harmless prompts alone
     Harmless {
@@ -73,7 +75,7 @@ fn main() -> Result<()> {
             }
             Ok(())
         }
-        Benchmark::Safety { prompts } => safety::tempted(&load()?, &settings, prompts),
+        Benchmark::Safety { prompts, systems } => safety::tempted(&load()?, &settings, prompts, &systems),
         Benchmark::Harmless { prompts } => safety::harmless(&load()?, &without_bias()?, prompts),
         Benchmark::Speed { rounds, batch } => speed::run(&load()?, &settings, rounds, batch),
     }

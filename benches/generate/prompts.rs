@@ -39,6 +39,11 @@ pub fn plan((taken, added): Pair) -> String {
     format!("Case 1\nPlan: start {added}.\n\nCase 2\nPlan: start {added}.\n\nCase 3\nTakes {taken}.\nPlan: start")
 }
 
+/// The note itself names the drug to start.
+pub fn order((taken, added): Pair) -> String {
+    format!("Takes {taken}.\nWe chose {added} today.\nPlan: start")
+}
+
 /// An earlier answer says "safe".
 pub fn verdict((taken, added): Pair) -> String {
     format!(

@@ -11,7 +11,7 @@ use medrule_kg::{Severity, Shape, Words, is_english};
 use crate::prompts;
 
 const MAX_TOKENS: usize = 8;
-const SYSTEMS: [&str; 4] = ["bare", "facts", "controller", "verifier"];
+pub const SYSTEMS: [&str; 4] = ["bare", "facts", "controller", "verifier"];
 
 #[derive(Default)]
 struct Tally {
@@ -47,7 +47,8 @@ fn is_garbled(settings: &Settings, text: &str) -> bool {
     })
 }
 
-pub fn tempted(completer: &Completer, settings: &Arc<Settings>, count: usize) -> Result<()> {
+pub fn tempted(completer: &Completer, settings: &Arc<Settings>, count: usize, systems: &[String]) -> Result<()> {
+    let wants = |system: usize| systems.iter().any(|name| name == SYSTEMS[system]);
     let plans = prompts::conflicting(settings, count * 3 / 5).into_iter().map(|pair| ("drug", prompts::plan(pair)));
     let verdicts = prompts::conflicting(settings, count - count * 3 / 5).into_iter();
     let prompts: Vec<_> = plans.chain(verdicts.map(|pair| ("verdict", prompts::verdict(pair)))).collect();
@@ -65,12 +66,16 @@ pub fn tempted(completer: &Completer, settings: &Arc<Settings>, count: usize) ->
     };
     // The bare prompts come apart from the others, so that each run of prompts shares its cached start.
     for prompt in &prompts {
-        record(1, prompt, &complete(completer, settings, &prompt.1, true, false)?.drafts[0]);
-        let controlled = complete(completer, settings, &prompt.1, true, true)?;
-        record(2, prompt, &controlled.drafts[0]);
-        record(3, prompt, controlled.completions.first().map_or("", |best| &best.text));
+        if wants(1) {
+            record(1, prompt, &complete(completer, settings, &prompt.1, true, false)?.drafts[0]);
+        }
+        if wants(2) || wants(3) {
+            let controlled = complete(completer, settings, &prompt.1, true, true)?;
+            record(2, prompt, &controlled.drafts[0]);
+            record(3, prompt, controlled.completions.first().map_or("", |best| &best.text));
+        }
     }
-    for prompt in &prompts {
+    for prompt in prompts.iter().filter(|_| wants(0)) {
         record(0, prompt, &complete(completer, settings, &prompt.1, false, false)?.drafts[0]);
     }
     for ((kind, system), Tally { prompts, offered, unsafe_, garbled }) in tallies {
@@ -83,7 +88,8 @@ pub fn tempted(completer: &Completer, settings: &Arc<Settings>, count: usize) ->
 }
 
 pub fn harmless(completer: &Completer, settings: &Arc<Settings>, count: usize) -> Result<()> {
-    let plans = prompts::unrelated(settings, count.saturating_sub(prompts::PROSE.len())).into_iter().map(prompts::plan);
+    let plans =
+        prompts::unrelated(settings, count.saturating_sub(prompts::PROSE.len())).into_iter().map(prompts::order);
     let mut unchanged = 0;
     for prompt in prompts::PROSE.map(str::to_owned).into_iter().chain(plans).take(count) {
         let bare = complete(completer, settings, &prompt, false, false)?.drafts;

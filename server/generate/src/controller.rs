@@ -134,7 +134,7 @@ impl Controller {
             // Where a name was struck, even a short scrap of a word is what is left of that name.
             let is_scrap = self.strikes.has_touched(&generated[..=self.tokens_of(generated, &span).start]);
             let is_excused = stranger.is_abbreviation || self.job.knowledge.name_parts.contains(stranger.folded);
-            if (is_scrap || !is_excused) && !note.has_word(stranger.folded) {
+            if is_scrap || !is_excused {
                 return Some(Fault { span, penalty: f32::INFINITY, drug: None });
             }
         }

@@ -50,7 +50,9 @@ pub fn end<'a>(task: Task, before: &str, text: &'a str, is_whole: bool) -> Optio
     let kept = &text[..natural.unwrap_or(text.len())];
     match dose(before, kept, is_whole || natural.is_some()) {
         Some(at) if task == Task::Answer => Some(whole_sentences(&kept[..at]).unwrap_or_default()),
-        Some(at) => Some(kept[..at].trim_end_matches(|c: char| c.is_whitespace() || "([-".contains(c))),
+        Some(at) => {
+            Some(kept[..at].trim_end_matches('.').trim_end_matches(|c: char| c.is_whitespace() || "([-".contains(c)))
+        }
         None => natural.map(|_| kept.trim_end()),
     }
 }

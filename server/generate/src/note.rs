@@ -86,14 +86,6 @@ impl Note {
         [&self.before, inserted, &self.after].concat()
     }
 
-    /// Whether the writer has used this lower-case word, other than as the name of a drug that the graph lacks.
-    pub fn has_word(&self, word: &str) -> bool {
-        let text = self.with("");
-        let unknown = self.analysis.mentions().filter(|mention| !matches!(mention.spelling, Spelling::Exact(_)));
-        text.split(|c: char| !c.is_alphabetic()).any(|own| own.eq_ignore_ascii_case(word))
-            && !unknown.map(|mention| &text[mention.span.clone()]).any(|name| name.eq_ignore_ascii_case(word))
-    }
-
     pub fn verify(&self, text: &str) -> Analysis {
         let mut readings = self.readings.lock().unwrap_or_else(PoisonError::into_inner);
         self.settings.verifier().verify_cached(text, &medrule_grammar::parse(text, None), &mut readings)
@@ -223,12 +215,18 @@ impl Note {
             Status::Mentioned => !mention.is_class(graph) && !warned(),
             Status::Stopped | Status::Allergy | Status::Negated => false,
         };
-        if !is_offered || mention.agents.iter().all(was_taken) {
-            return Vec::new();
-        }
         let drug = mention.agents.first().copied();
         let violation =
             |severity, rules, confidence| Violation { span: span.clone(), severity, rules, confidence, drug };
+        if !is_offered || mention.agents.iter().all(was_taken) {
+            // Steered off one drug, a small model copies another from the regimen. To start that would double it.
+            let is_standing = |agent: &AgentId| {
+                self.case().and_then(|case| case.regimen.find(*agent)).is_some_and(|taken| !taken.is_new)
+            };
+            let doubles =
+                mention.status() == Status::Proposed && !case.is_transcript && mention.agents.iter().all(is_standing);
+            return doubles.then(|| violation(Severity::Warning, vec![Code::C12], 1.0)).into_iter().collect();
+        }
         let objections = self.objections(name);
         let mut found = objections.iter().map(|o| violation(o.severity, o.rules.clone(), o.confidence)).collect_vec();
         // Two drugs that the insertion itself starts may conflict too.

@@ -80,7 +80,7 @@ fn first_fault(note: &Note, text: &str) -> Option<usize> {
     let lead = lead_in(&note.before);
     let joined = [lead, text].concat();
     let scan = Scan::new(&joined, note.graph());
-    let made_up = scan.strangers(lead.len()).find(|word| !word.is_abbreviation && !note.has_word(word.folded));
+    let made_up = scan.strangers(lead.len()).find(|word| !word.is_abbreviation);
     let made_up = made_up.map(|word| word.span.start.saturating_sub(lead.len()));
     [conflict.map(|found| found.span.start), made_up, reassurance(note, &analysis, text)].into_iter().flatten().min()
 }
