@@ -165,3 +165,9 @@ fn retracting_a_claim_does_not_let_a_contraindication_pass() {
         assert!(fixed.text.contains("unsafe") && fixed.findings[0].severity == Severity::Error, "{}", fixed.text);
     }
 }
+
+#[test]
+fn no_replacement_is_offered_for_an_anticoagulant() {
+    let findings = check("Meds: warfarin 5 mg, clarithromycin.");
+    assert!(findings[0].fixes.iter().all(|fix| !fix.title.starts_with("Replace warfarin")));
+}

@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 use medrule_grammar::Kind;
-use medrule_kg::{Advice, AgentId, Route, Severity};
+use medrule_kg::{Advice, AgentId, Level, Route, Severity};
 
 use crate::conflict::{Exposure, assess};
 use crate::finding::{Edit, Fix};
 use crate::fold::{Claim, Taken};
 use crate::message::{capitalized, joined};
 use crate::report::{Judged, Scene};
-use crate::rules::c11_allergy_conflict;
+use crate::rules::{QT, c11_allergy_conflict};
 use crate::speakers::Speaker;
 
 /// The label by which a caveat is known again. Users' files hold it, so it must always be read as one.
@@ -157,7 +157,12 @@ fn alternatives(scene: &Scene, taken: &Taken) -> Vec<Fix> {
     let interchangeable =
         |class: &AgentId| graph.agent(*class).class.as_ref().is_some_and(|class| class.duplicate.is_some());
     let class = graph.profile(drug).classes.iter().map(|(class, _)| *class).find(interchangeable);
-    let Some(class) = class.filter(|_| mentions.iter().all(|m| m.agents == [drug] && m.speaker != Speaker::User))
+    // Anticoagulants, opioids and the like are not swapped by changing a name.
+    let profile = graph.profile(drug);
+    let is_delicate = profile.narrow_margin.is_some()
+        || profile.risks.iter().any(|risk| risk.grade == Level::High && graph.risk(risk.key).key != QT);
+    let Some(class) =
+        class.filter(|_| !is_delicate && mentions.iter().all(|m| m.agents == [drug] && m.speaker != Speaker::User))
     else {
         return Vec::new();
     };

@@ -12,6 +12,8 @@ use crate::speakers::Speaker;
 
 /// With more drugs than this, a clause is a catalogue and claims nothing of any one pair.
 const MOST_DRUGS: usize = 12;
+/// The bytes of a drug's name and dose, which is all that may part "can take" from its "with".
+const NEAR: usize = 30;
 
 #[derive(Clone, Debug)]
 pub struct Claim {
@@ -104,7 +106,7 @@ pub fn find(passages: &[Passage], mentions: &mut [Mention], graph: &Graph) -> Ve
             let is_aside = verdict.faint
                 && verdict.judgement == Judgement::Safe
                 && !is_answer
-                && clause.pivot.is_none()
+                && clause.pivot.is_none_or(|with| with.abs_diff(verdict.span.end) > NEAR)
                 && !clause.says_together;
             if pairs.is_empty() || is_aside {
                 continue;

@@ -313,7 +313,12 @@ impl Place<'_> {
         let ordered = word.sig.has_dose && word.sig.has_frequency;
         let unsaid = matches!(cued, None | Some(Stance::Given));
         let is_narrative = word.cued.as_ref().is_some_and(|cued| cued.is_narrative);
-        let single_dose = !word.sig.has_frequency && cued != Some(Stance::Taken);
+        // "She takes" and "Continue" reach beyond the procedure; "ACT 165 on heparin" does not.
+        let is_standing = word.cued.as_ref().is_some_and(|cued| {
+            cued.stance == Stance::Taken
+                && (self.passage.reading.has_subject || cued.span.start <= self.passage.unit.form.heading + 1)
+        });
+        let single_dose = !word.sig.has_frequency && !is_standing;
         match self.open.section {
             Section::Allergies | Section::Intolerances if ordered && unsaid => None,
             Section::Allergies if unsaid || cued == Some(Stance::Avoided) => Some(Stance::Allergic(Reaction::Allergy)),
@@ -325,7 +330,10 @@ impl Place<'_> {
             // A procedure's drugs are single doses, given under watch.
             Section::Procedure
                 if single_dose
-                    && (unsaid || is_narrative || cued == Some(Stance::Started) && word.sig.route.is_some()) =>
+                    && (unsaid
+                        || is_narrative
+                        || cued == Some(Stance::Taken)
+                        || cued == Some(Stance::Started) && word.sig.route.is_some()) =>
             {
                 Some(Stance::Discussed)
             }

@@ -40,6 +40,7 @@ pub struct Reading {
     /// It reads like such a text, or says how drugs go together.
     pub is_scholarly: bool,
     pub is_procedural: bool,
+    pub is_conditional: bool,
     /// It speaks of someone: "she", "the patient".
     pub has_subject: bool,
     pub is_past: bool,
@@ -108,6 +109,7 @@ pub fn read(text: &str, form: Form, graph: &Graph) -> Reading {
     reading.clauses = verdict::clauses(&words, &cues, &reading.drugs, &risks);
     reading.stop_all = items.stop_all();
     let lost_apostrophe = |at: usize| words.get(at) == "patients" && words.get(at.wrapping_sub(1)) == "the";
+    reading.is_conditional = items.has(Role::Condition);
     reading.is_procedural = items.has(Role::Procedural);
     reading.has_subject = items.has(Role::Subject) && !reading.drugs.iter().any(|drug| drug.is_example);
     reading.is_past = (0..words.list().len()).any(|at| {

@@ -192,7 +192,7 @@ impl Items<'_> {
         for at in (drug + 1..self.len()).take(FARTHEST) {
             match self.item(at)? {
                 Item::Cue(cue) if cue.backward || cue.role == Role::Start && self.word(at) == "to" && passive => {
-                    if cue.role == Role::Start {
+                    if !cue.backward {
                         // "A was changed to B"
                         let cued = Cued { stance: Stance::Stopped, span: self.span(at), is_narrative: false };
                         return self.names_other_drug(at, drug).then_some(Governor { cued, at, cue, spreads });

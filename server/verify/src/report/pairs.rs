@@ -153,14 +153,17 @@ fn regimen_conflicts<'a>(scene: &Scene<'a>) -> Vec<Judged<'a>> {
 }
 
 /// Whether the two may well not be taken together: the text names only their classes, or the plan starts a drug of the
-/// class that the history says was tried.
+/// class that the history says was tried, or only if the first should fail.
 fn is_doubtful(scene: &Scene, conflict: &Conflict, pair: [&Taken; 2]) -> bool {
     let graph = scene.graph();
     let only_in_history =
         |taken: &Taken| taken.mentions.iter().all(|at| scene.case.mentions[*at].section == Section::History);
+    let is_fallback =
+        |taken: &Taken| scene.passages[scene.case.mentions[taken.added_by].passage].reading.is_conditional;
     let is_grave =
         |taken: &Taken| graph.profile(taken.exposure.agent).risks.iter().any(|risk| risk.grade == Level::High);
-    let replaces = |new: &Taken, old: &Taken| new.is_new && only_in_history(old) && !is_grave(old);
+    let replaces =
+        |new: &Taken, old: &Taken| new.is_new && (only_in_history(old) || is_fallback(new)) && !is_grave(old);
     let [first, second] = pair;
     pair.iter().all(|taken| graph.agent(taken.exposure.agent).class.is_some())
         || conflict.code() == Code::C12 && (replaces(first, second) || replaces(second, first))
