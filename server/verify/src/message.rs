@@ -23,7 +23,13 @@ pub fn conflict(conflict: &Conflict, graph: &Graph) -> String {
 
 pub fn sentence(explanation: &str, conflicts: &[&Conflict], graph: &Graph) -> String {
     let reasons = conflicts.iter().flat_map(|conflict| &conflict.reasons);
-    let advice = reasons.filter_map(|reason| Some((reason, reason.listing()?))).min_by_key(|(reason, listing)| {
+    // Advice about one harm must not seem to be about another.
+    let told = conflicts.first().and_then(|conflict| match conflict.reasons[0].cause {
+        Cause::SharedRisk(risk) => Some(risk),
+        _ => None,
+    });
+    let fitting = reasons.filter(|reason| told.zip(reason.risk()).is_none_or(|(told, own)| told == own));
+    let advice = fitting.filter_map(|reason| Some((reason, reason.listing()?))).min_by_key(|(reason, listing)| {
         (!matches!(listing.advice, Advice::Regraded(_)), std::cmp::Reverse(reason.severity), usefulness(listing.advice))
     });
     let eased = conflicts

@@ -266,7 +266,8 @@ impl Place<'_> {
                 Stance::Allergic(reaction)
             }
             (stance, _) if stance.is_taking() && self.is_in_general(word) => Stance::Discussed,
-            (Stance::Taken, _) if word.cued.is_none() && word.is_trait => Stance::Discussed,
+            (Stance::Taken | Stance::Given, _) if word.is_trait => Stance::Discussed,
+            (Stance::Given, _) if is_class => Stance::Discussed,
             (Stance::Given, _) if over => Stance::Past,
             // "He was placed on many drugs, including…"
             (Stance::Started, _) if word.is_example && mention.is_narrative && mention.section != Section::Plan => {
