@@ -80,12 +80,9 @@ vscode() {
 }
 
 installs() {
-  # A copy of the release build spares compiling the dependencies again, and keeps builds of other checkouts out of it.
-  # Cargo reuses all of it for the git URL; the hooks compile the committed sources afresh.
-  rm -rf "$tools/target"
-  mkdir "$tools/target"
-  cp -a target/release "$tools/target"
-  CARGO_TARGET_DIR=$tools/target pytest -p no:cacheprovider --quiet --durations=0 tests/editors/test_installs.py
+  # These compile the workspace four times, so they share a target folder and skip the optimizer.
+  CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off \
+    CARGO_TARGET_DIR=$tools/target pytest -p no:cacheprovider --quiet --durations=0 tests/editors/test_installs.py
 }
 
 (($#)) || set -- lint neovim clients vscode installs
