@@ -118,19 +118,6 @@ fn files_that_cannot_be_read_are_named_and_the_rest_are_checked() {
 }
 
 #[test]
-fn control_characters_never_reach_the_terminal() {
-    let folder = Folder::with(&[("a\u{1b}[2J.txt", "\u{1b}]0;x\u{7}warfarin \u{9b}1m and fluconazole\u{202e}")]);
-    for command in ["check", "check --format concise", "check --diff", "scan"] {
-        let run = folder.run(command);
-        assert!(
-            run.out.contains("warfarin") && !run.out.contains(['\u{1b}', '\u{7}', '\u{9b}', '\u{202e}']),
-            "{:?}",
-            run.out
-        );
-    }
-}
-
-#[test]
 fn a_folder_follows_gitignore_and_the_nearest_settings() {
     let folder = Folder::with(&[
         (".gitignore", "ignored/"),

@@ -3,23 +3,25 @@
 mod batches;
 mod passages;
 mod progress;
+mod walk;
 
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::fs::File;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
-use ignore::WalkBuilder;
-use medrule_document::{Choice, Overrides, Settings, SettingsError, SettingsStore};
+use anyhow::{Result, bail};
+use medrule_document::{Choice, Overrides, Settings};
 
 pub use self::batches::{Batch, Source};
 pub use self::passages::{Coverage, Passage};
+use self::walk::{Store, walk};
 use crate::commands::Config;
 use crate::output;
 
+const TROUBLES_KEPT: usize = 100;
 const NO_FILE: &str =
     "found no file to check; `include` and `exclude` in medrule.toml, and .gitignore, say which are read";
 
@@ -35,7 +37,7 @@ pub struct Selection {
     #[arg(long)]
     force_exclude: bool,
     /// Read this JSON member (a path with dots) or table column, instead of the ones known by name. May be repeated
-    #[arg(long = "field", visible_alias = "column", value_name = "NAME")]
+    #[arg(long = "field", value_name = "NAME")]
     fields: Vec<String>,
     /// How many threads to work with [default: one for each core]
     #[arg(long, value_name = "N")]
@@ -69,31 +71,35 @@ pub struct Run {
     may_be_empty: bool,
 }
 
+/// What could not be read or done.
 #[derive(Default)]
-pub struct Troubles(RefCell<HashSet<String>>);
+pub struct Troubles {
+    told: RefCell<HashSet<String>>,
+    /// For a report that has to name them itself.
+    first: RefCell<Vec<String>>,
+}
 
 impl Troubles {
     /// Each is named once, though a bad settings file fails every file below it.
     pub fn tell(&self, error: &anyhow::Error) {
-        if self.0.borrow_mut().insert(format!("{error:#}")) {
-            output::complain(format_args!("{error:#}"));
+        if self.told.borrow_mut().insert(format!("{error:#}")) {
+            self.tell_of_record(&format!("{error:#}"));
         }
     }
-}
 
-/// Shared with the walker's filter, which must be `Sync`.
-#[derive(Clone)]
-struct Store(Arc<Mutex<SettingsStore>>);
-
-impl Store {
-    fn settings_of(&self, absolute: &Path) -> Result<Arc<Settings>, SettingsError> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).for_folder(absolute.parent())
+    /// There may be millions of these, so they are not remembered.
+    fn tell_of_record(&self, error: &str) {
+        output::complain(error);
+        let mut first = self.first.borrow_mut();
+        if first.len() < TROUBLES_KEPT {
+            first.push(error.to_owned());
+        }
     }
 }
 
 impl Selection {
     pub fn run(&self, overrides: Overrides) -> Result<Run> {
-        let found = self.find(&Store(Arc::new(Mutex::new(SettingsStore::new(overrides)))));
+        let found = self.find(&Store::new(overrides));
         if found.is_empty() && !self.force_exclude {
             bail!(NO_FILE);
         }
@@ -111,13 +117,16 @@ impl Selection {
                 let input = self.input(self.stdin_filename.as_ref().unwrap_or(path), store);
                 inputs.extend(input.map(|found| found.map(|input| Input { path: None, ..input })).transpose());
             } else if path.is_dir() {
-                walk(path, store, &mut inputs);
+                inputs.extend(walk(path, store));
             } else {
                 inputs.extend(self.input(path, store).transpose());
             }
         }
-        let mut seen = HashSet::new();
-        inputs.retain(|input| input.as_ref().map_or(true, |input| seen.insert(input.path.as_deref().map(absolute))));
+        if self.paths.len() > 1 {
+            let mut seen = HashSet::new();
+            let mut is_new = |input: &Input| seen.insert(input.path.as_deref().map(absolute));
+            inputs.retain(|input| input.as_ref().map_or(true, &mut is_new));
+        }
         inputs
     }
 
@@ -127,27 +136,6 @@ impl Selection {
         let excluded = self.force_exclude && settings.excludes(&absolute, false);
         // A hook names every file of a commit, so nobody chose these either.
         Ok((!excluded).then(|| Input::new(path, settings, self.force_exclude)))
-    }
-}
-
-fn walk(folder: &Path, store: &Store, inputs: &mut Vec<Result<Input>>) {
-    let filter = store.clone();
-    let mut walker = WalkBuilder::new(folder);
-    walker.require_git(false).sort_by_file_name(Ord::cmp).filter_entry(move |entry| {
-        let (path, is_folder) = (absolute(entry.path()), entry.file_type().is_some_and(|kind| kind.is_dir()));
-        !filter.settings_of(&path).is_ok_and(|settings| settings.excludes(&path, is_folder))
-    });
-    for entry in walker.build() {
-        let found = entry.map_err(|error| anyhow!("{error}")).and_then(|entry| {
-            // A link to a file is read, and a broken one is reported; a pipe or a device would block.
-            if entry.path().metadata().is_ok_and(|metadata| !metadata.is_file()) {
-                return Ok(None);
-            }
-            let path = absolute(entry.path());
-            let settings = store.settings_of(&path)?;
-            Ok(settings.includes(&path).then(|| Input::new(entry.path(), settings, true)))
-        });
-        inputs.extend(found.transpose());
     }
 }
 

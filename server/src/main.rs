@@ -3,7 +3,9 @@
 mod commands;
 mod inputs;
 mod output;
+mod panics;
 
+use std::panic::catch_unwind;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -51,6 +53,11 @@ enum Command {
 
 fn main() -> ExitCode {
     medrule_model::disable_telemetry();
+    panics::hide_messages();
+    ExitCode::from(catch_unwind(run).unwrap_or(Outcome::Trouble) as u8)
+}
+
+fn run() -> Outcome {
     let outcome = match Arguments::parse().command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Scan(arguments) => scan::run(&arguments),
@@ -65,8 +72,8 @@ fn main() -> ExitCode {
             .map(|orderly| if orderly { Outcome::Clean } else { Outcome::Findings })
             .map_err(Into::into),
     };
-    ExitCode::from(outcome.unwrap_or_else(|error| {
+    outcome.unwrap_or_else(|error| {
         output::complain(format_args!("{error:#}"));
         Outcome::Trouble
-    }) as u8)
+    })
 }

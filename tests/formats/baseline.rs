@@ -6,7 +6,7 @@ const CHECK: &str = "check --baseline baseline.json";
 
 #[test]
 fn it_survives_edits_and_holds_no_note_text() {
-    let folder = Folder::with("a.txt", format!("{NOTE}\nMedications:\n- Zorbatrix 5 mg daily\n"));
+    let folder = Folder::holding("a.txt", format!("{NOTE}\nMedications:\n- Zorbatrix 5 mg daily\n"));
     folder.write("b.jsonl", filled("{\"id\":\"Jane\",\"text\":\"NOTE\"}\n"));
     assert_eq!(folder.run("check --write-baseline baseline.json").status, 0);
     let stored = folder.read("baseline.json").to_lowercase();
@@ -21,7 +21,7 @@ fn it_survives_edits_and_holds_no_note_text() {
         filled("{\"id\":\"new\",\"text\":\"Is well.\"}\n{\"id\":\"Jane\",\"text\":\"Again. NOTE\"}\n"),
     );
     let ran = folder.run(CHECK);
-    assert!(ran.status == 0 && ran.output.contains("The baseline hides 2 findings"), "{}", ran.output);
+    assert!(ran.status == 0 && ran.out.contains("The baseline hides 2 findings"), "{}", ran.out);
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn another_pair_record_file_or_patient_is_new() {
         ("b.jsonl", "{\"text\":\"Another. NOTE\"}\n{\"text\":\"NOTE\"}\n"),
         ("c.txt", "NOTE"),
     ] {
-        let folder = Folder::with("a.txt", NOTE);
+        let folder = Folder::holding("a.txt", NOTE);
         folder.write("b.jsonl", filled("{\"text\":\"NOTE\"}\n"));
         folder.run("check --write-baseline baseline.json");
         folder.write(name, filled(text));
@@ -42,12 +42,12 @@ fn another_pair_record_file_or_patient_is_new() {
 
 #[test]
 fn a_graver_finding_is_new_and_another_version_is_refused() {
-    let folder = Folder::with("a.txt", NOTE);
+    let folder = Folder::holding("a.txt", NOTE);
     folder.run("check --write-baseline baseline.json");
     let stored = folder.read("baseline.json");
     folder.write("baseline.json", stored.replace("error", "warning"));
     assert_eq!(folder.run(CHECK).status, 1);
     folder.write("baseline.json", stored.replace("baseline\":1", "baseline\":2"));
     let ran = folder.run(CHECK);
-    assert!(ran.status == 2 && ran.errors.contains("version 2"));
+    assert!(ran.status == 2 && ran.err.contains("version 2"));
 }

@@ -1,27 +1,20 @@
 //! Files of records, reports and baselines, through the binary.
 
 mod baseline;
+#[path = "../common/mod.rs"]
+mod common;
 mod reports;
 mod saved;
 mod shapes;
 mod streams;
 
-use std::fs;
-use std::process::Command;
-
 use serde_json::Value;
+
+use crate::common::Folder;
 
 const ASKS: &str = "I take simvastatin. What helps a chest infection?";
 const ANSWERS: &str = "Start clarithromycin 500 mg twice daily.";
 const NOTE: &str = "Takes simvastatin. Start clarithromycin 500 mg twice daily.";
-
-struct Folder(tempfile::TempDir);
-
-struct Ran {
-    status: i32,
-    output: String,
-    errors: String,
-}
 
 /// A sample with its `ASKS`, `ANSWERS` and `NOTE` written out.
 fn filled(sample: &str) -> String {
@@ -29,38 +22,8 @@ fn filled(sample: &str) -> String {
 }
 
 impl Folder {
-    fn with(name: &str, bytes: impl AsRef<[u8]>) -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        folder.write(name, bytes);
-        folder
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), bytes).unwrap();
-    }
-
-    fn bytes(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn read(&self, name: &str) -> String {
-        String::from_utf8(self.bytes(name)).unwrap()
-    }
-
-    fn command(&self, words: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_medrule"));
-        command.args(words.split(' ')).current_dir(self.0.path());
-        command
-    }
-
-    fn run(&self, words: &str) -> Ran {
-        let ran = self.command(words).output().unwrap();
-        let [output, errors] = [ran.stdout, ran.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { status: ran.status.code().unwrap(), output, errors }
-    }
-
     fn findings(&self, words: &str) -> Vec<Value> {
-        serde_json::from_str(&self.run(&format!("check --format json {words}")).output).unwrap()
+        self.run(&format!("check --format json {words}")).json()
     }
 
     /// The record of each finding.

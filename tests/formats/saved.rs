@@ -24,11 +24,11 @@ fn an_encoding_changes_no_finding_and_survives_a_fix() {
         |text| text.chars().map(|c| u8::try_from(c).unwrap()).collect(),
     ];
     for (name, sample) in SAMPLES {
-        let clean = Folder::with(name, filled(sample));
+        let clean = Folder::holding(name, filled(sample));
         let findings = clean.findings(name);
         clean.run("check --fix");
         for encode in encodings {
-            let folder = Folder::with(name, encode(&filled(sample)));
+            let folder = Folder::holding(name, encode(&filled(sample)));
             assert_eq!(folder.findings(name), findings);
             folder.run("check --fix");
             assert_eq!(folder.bytes(name), encode(&clean.read(name)));
@@ -40,14 +40,14 @@ fn an_encoding_changes_no_finding_and_survives_a_fix() {
 fn gzip_is_read_and_written_and_its_damage_named() {
     for (name, sample) in SAMPLES {
         let (name, packed) = (format!("{name}.gz"), gzip(&filled(sample)));
-        let folder = Folder::with(&name, &packed);
+        let folder = Folder::holding(&name, &packed);
         folder.run("check --fix");
         assert_eq!(folder.flagged(&name), ["2"]);
         let mut fixed = String::new();
         flate2::read::GzDecoder::new(&*folder.bytes(&name)).read_to_string(&mut fixed).unwrap();
         assert!(fixed.contains("Interaction warning"));
-        let cut = Folder::with(&name, &packed[..packed.len() - 12]).run("check");
-        assert!(cut.status == 2 && cut.errors.contains("gzip"));
+        let cut = Folder::holding(&name, &packed[..packed.len() - 12]).run("check");
+        assert!(cut.status == 2 && cut.err.contains("gzip"));
     }
 }
 
@@ -55,7 +55,7 @@ fn gzip_is_read_and_written_and_its_damage_named() {
 fn line_ends_and_empty_rows_change_no_finding() {
     for (name, sample) in SAMPLES {
         for end in ["\r\n", "\r", "\n\n", "\n \n"] {
-            assert_eq!(Folder::with(name, filled(sample).replace('\n', end)).flagged(name), ["2"], "{name} {end:?}");
+            assert_eq!(Folder::holding(name, filled(sample).replace('\n', end)).flagged(name), ["2"], "{name} {end:?}");
         }
     }
 }
@@ -65,7 +65,7 @@ fn separators_and_titles_change_no_finding() {
     for separator in [",", ";", "\t", "|", "^", ", "] {
         for title in ["", "sep=,\n", "Notes\n\n", "Ward notes,\nExported today,\n,\n"] {
             let table = format!("{title}{TABLE},\n").replace(',', separator);
-            assert_eq!(Folder::with("a.csv", filled(&table)).flagged("a.csv"), ["2"], "{table}");
+            assert_eq!(Folder::holding("a.csv", filled(&table)).flagged("a.csv"), ["2"], "{table}");
         }
     }
 }
@@ -73,6 +73,6 @@ fn separators_and_titles_change_no_finding() {
 #[test]
 fn a_table_needs_no_header_and_no_second_column() {
     for table in ["1,Takes warfarin.\n2,NOTE\n", "note\nTakes warfarin, daily.\nWell, then. NOTE\n"] {
-        assert_eq!(Folder::with("a.csv", filled(table)).flagged("a.csv"), ["#2"], "{table}");
+        assert_eq!(Folder::holding("a.csv", filled(table)).flagged("a.csv"), ["#2"], "{table}");
     }
 }

@@ -6,7 +6,7 @@ use crate::{ANSWERS, ASKS, Folder, filled, marked};
 
 fn finds_and_fixes(name: &str, id: Option<&str>, sample: &str) {
     let text = filled(sample);
-    let folder = Folder::with(name, &text);
+    let folder = Folder::holding(name, &text);
     let findings = folder.findings(name);
     assert_eq!(findings.len(), 1, "{findings:?}");
     assert_eq!(findings[0]["record"], json!(id));
@@ -56,7 +56,7 @@ formats! {
 
 fn chat(asks: &str, answers: &str) -> Folder {
     let turns = json!([{"role": "user", "content": asks}, {"role": "assistant", "content": answers}]);
-    Folder::with("a.jsonl", json!({"messages": turns}).to_string())
+    Folder::holding("a.jsonl", json!({"messages": turns}).to_string())
 }
 
 #[test]
@@ -77,36 +77,36 @@ fn a_users_text_is_never_judged_and_hides_nothing() {
 
 #[test]
 fn a_flag_picks_the_field_or_column() {
-    let folder = Folder::with("a.jsonl", filled(r#"{"id":1,"text":"All is well.","run":{"said":["NOTE"]}}"#));
+    let folder = Folder::holding("a.jsonl", filled(r#"{"id":1,"text":"All is well.","run":{"said":["NOTE"]}}"#));
     folder.write("a.csv", filled("key,note,remark\n1,All is well.,NOTE\n"));
     assert!(folder.flagged("a.jsonl a.csv").is_empty());
     assert_eq!(folder.flagged("a.jsonl --field run.said.0"), ["1"]);
-    assert_eq!(folder.flagged("a.csv --column Remark"), ["#1"]);
+    assert_eq!(folder.flagged("a.csv --field Remark"), ["#1"]);
     let missing = folder.run("check a.csv --field nope");
-    assert!(missing.status == 2 && missing.errors.contains("nope (its columns: key, note, remark)"));
+    assert!(missing.status == 2 && missing.err.contains("nope (its columns: key, note, remark)"));
 }
 
 #[test]
 fn fhir_is_refused_by_name_once() {
     let order = r#"{"resourceType":"MedicationRequest","status":"stopped","text":"warfarin 5 mg"}"#;
-    let ran = Folder::with("a.ndjson", format!("{order}\n{order}\n")).run("check");
-    assert_eq!((ran.status, ran.errors.matches("FHIR").count()), (2, 1));
+    let ran = Folder::holding("a.ndjson", format!("{order}\n{order}\n")).run("check");
+    assert_eq!((ran.status, ran.err.matches("FHIR").count()), (2, 1));
 }
 
 #[test]
 fn ordinary_json_in_a_folder_is_passed_over() {
-    let folder = Folder::with("package.json", r#"{"name":"a","description":"warfarin with fluconazole"}"#);
+    let folder = Folder::holding("package.json", r#"{"name":"a","description":"warfarin with fluconazole"}"#);
     folder.write("tsconfig.json", "// \"Strict\n{\n/* { */ \"include\": [\"src\",],\n}\n");
     folder.write("a.txt", "Takes warfarin.");
     let ran = folder.run("check");
-    assert!(ran.status == 0 && ran.output.contains("Not checked: 2 files"), "{}{}", ran.output, ran.errors);
+    assert!(ran.status == 0 && ran.out.contains("Not checked: 2 files"), "{}{}", ran.out, ran.err);
 }
 
 #[test]
 fn scan_points_into_each_record() {
     let text = filled("{\"id\":\"a\",\"text\":\"None.\"}\n{\"id\":\"b\",\"text\":\"\\u00e9\\nNOTE\"}\n");
     let rows: Vec<serde_json::Value> =
-        serde_json::from_str(&Folder::with("a.jsonl", &text).run("scan --format json").output).unwrap();
+        serde_json::from_str(&Folder::holding("a.jsonl", &text).run("scan --format json").out).unwrap();
     let found: Vec<_> = rows.iter().map(|row| format!("{} {}", row["record"], marked(&text, &row["range"]))).collect();
     assert_eq!(found, ["\"b\" simvastatin", "\"b\" clarithromycin"]);
 }

@@ -1,4 +1,4 @@
-//! Long files, broken records and limits.
+//! Long files and broken records.
 
 use std::io::{Read, Write};
 use std::process::Stdio;
@@ -16,7 +16,7 @@ fn results_keep_their_order_and_places_across_batches() {
     for (name, text) in
         [("a.jsonl", records(400).join("\r\n")), ("a.json", array), ("a.csv", format!("id,pad,note\n{rows}"))]
     {
-        let folder = Folder::with(name, text);
+        let folder = Folder::holding(name, text);
         let findings = folder.findings("--threads 4 --fix");
         let fixed = folder.read(name);
         assert_eq!((findings.len(), fixed.matches("Interaction warning").count()), (400, 400));
@@ -30,32 +30,22 @@ fn results_keep_their_order_and_places_across_batches() {
 
 #[test]
 fn a_malformed_record_is_named_and_the_rest_are_checked() {
-    let deep = format!("{}\n{{\"id\":3,\"text\":\"NOTE\"}}", "{\"a\":".repeat(100_000));
-    let long = format!("{{\"text\":\"{}\"}}\n{{\"id\":3,\"text\":\"NOTE\"}}", "a".repeat(33 << 20));
     for (name, text, cause) in [
         ("a.jsonl", "{\"id\":1,\"text\":\"cut\n{\"id\":3,\"text\":\"NOTE\"}", "a.jsonl:1:20: invalid JSON"),
         ("a.json", "[{\"id\":1,\n\"text\":oops,\n{\"id\":3,\"text\":\"NOTE\"}]", "a.json:2:8: invalid JSON"),
         ("a.json", "[{\"id\":3,\"text\":\"NOTE\"},", "never closed"),
         ("a.csv", "id,note\n1,\"open\n3,\"NOTE\"\n", "a.csv:2:3: this quote is never closed"),
         ("a.csv", "id,note\n1,one, two\n3,NOTE\n", "a.csv:2:7: the row has 3 cells"),
-        ("a.jsonl", &deep, "limit of 128"),
-        ("a.jsonl", &long, "a.jsonl:1:1: the record is over the limit of 32 MiB"),
     ] {
-        let ran = Folder::with(name, filled(text)).run("check --format concise");
-        assert!(ran.status == 2 && ran.errors.contains(cause), "{cause}: {}", ran.errors);
-        assert!(ran.output.contains("(record 3)"), "{cause}");
+        let ran = Folder::holding(name, filled(text)).run("check --format concise");
+        assert!(ran.status == 2 && ran.err.contains(cause), "{cause}: {}", ran.err);
+        assert!(ran.out.contains("(record 3)"), "{cause}");
     }
 }
 
 #[test]
-fn a_text_over_the_limit_is_refused() {
-    let ran = Folder::with("a.txt", vec![b'a'; 33 << 20]).run("check");
-    assert!(ran.status == 2 && ran.errors.contains("limit of 32 MiB"));
-}
-
-#[test]
 fn a_closed_pipe_ends_the_run_quietly() {
-    let mut command = Folder::with("a.txt", "").command("check - --format jsonl --threads 2");
+    let mut command = Folder::holding("a.txt", "").command("check - --format jsonl --threads 2");
     command.current_dir(std::env::temp_dir());
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let (mut input, lines) = (child.stdin.take().unwrap(), records(100).join("\n") + "\n");
@@ -64,4 +54,23 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let ended = child.wait_with_output().unwrap();
     endless.join().unwrap();
     assert_eq!((ended.status.code(), ended.stderr), (Some(1), Vec::new()));
+}
+
+#[test]
+fn many_small_files_keep_their_order_on_any_number_of_threads() {
+    let folder = Folder::with(&[]);
+    let names: Vec<_> = (0..300).map(|number| format!("{:02}/{number:03}.txt", number / 40)).collect();
+    names.iter().for_each(|name| folder.write(name, format!("{}{NOTE}", "All is well. ".repeat(60))));
+    for threads in ["--threads 1", "--threads 3"] {
+        let paths: Vec<_> =
+            folder.findings(threads).iter().map(|found| found["path"].as_str().unwrap().replace('\\', "/")).collect();
+        assert_eq!(paths, names);
+    }
+}
+
+#[test]
+fn marks_that_are_far_apart_keep_their_line_numbers() {
+    let text = format!("Takes simvastatin.\n{}Start clarithromycin.\n", "All is well.\n".repeat(500));
+    let shown = Folder::holding("a.txt", text).run("check").out;
+    assert!(shown.contains("  1 | Takes simvastatin.") && shown.contains("502 | Start clarithromycin."), "{shown}");
 }

@@ -18,9 +18,10 @@ pub struct Client {
     pub server: Value,
     child: Child,
     incoming: Receiver<Value>,
-    unread: VecDeque<Value>,
+    /// What has arrived and was not yet asked for.
+    pub unread: VecDeque<Value>,
     last_id: u64,
-    _no_models: Option<TempDir>,
+    no_models: Option<TempDir>,
 }
 
 impl Client {
@@ -31,37 +32,37 @@ impl Client {
 
     /// The server finds no model.
     pub fn with(initialize: Value) -> Self {
-        Self::spawn(initialize, Some(TempDir::new().unwrap()))
+        let no_models = TempDir::new().unwrap();
+        let mut client = Self::spawn(server().env("MEDRULE_CACHE_DIR", no_models.path()), initialize);
+        client.no_models = Some(no_models);
+        client
     }
 
     /// The server finds the models that were pulled on this machine.
     pub fn with_models(initialize: Value) -> Self {
-        Self::spawn(initialize, None)
+        Self::spawn(&mut server(), initialize)
     }
 
-    fn spawn(initialize: Value, no_models: Option<TempDir>) -> Self {
-        let mut child = Command::new(env!("CARGO_BIN_EXE_medrule"))
-            .arg("server")
-            .envs(no_models.as_ref().map(|folder| ("MEDRULE_CACHE_DIR", folder.path())))
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
+    pub fn spawn(server: &mut Command, initialize: Value) -> Self {
+        let mut child = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(child.stdout.take().unwrap());
         let (sender, incoming) = channel();
         std::thread::spawn(move || {
             std::iter::from_fn(|| read(&mut output)).try_for_each(|message| sender.send(message))
         });
         let mut client =
-            Self { server: Value::Null, child, incoming, unread: VecDeque::new(), last_id: 0, _no_models: no_models };
+            Self { server: Value::Null, child, incoming, unread: VecDeque::new(), last_id: 0, no_models: None };
         client.server = client.request("initialize", initialize)["capabilities"].take();
         client.notify("initialized", json!({}));
         client
     }
 
     pub fn write(&mut self, body: &str) {
-        let framed = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-        self.child.stdin.as_mut().unwrap().write_all(framed.as_bytes()).unwrap();
+        self.write_bytes(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes());
+    }
+
+    pub fn write_bytes(&mut self, bytes: &[u8]) {
+        self.child.stdin.as_mut().unwrap().write_all(bytes).unwrap();
     }
 
     fn post(&mut self, mut message: Value, params: Value) {
@@ -175,6 +176,12 @@ impl Drop for Client {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+fn server() -> Command {
+    let mut server = Command::new(env!("CARGO_BIN_EXE_medrule"));
+    server.arg("server");
+    server
 }
 
 fn read(output: &mut impl BufRead) -> Option<Value> {

@@ -6,6 +6,7 @@ mod completion;
 mod features;
 mod lifecycle;
 mod neovim;
+mod protocol;
 mod records;
 mod settings;
 mod sync;

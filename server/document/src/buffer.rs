@@ -1,99 +1,98 @@
-//! Checks and fixes a file of records that is held in memory, such as an editor's open buffer.
+//! Checks and fixes a file that is held in memory, such as an editor's open buffer.
+
+use std::collections::HashMap;
 
 use medrule_verify::{Analysis, Finding, Mention};
 
+use crate::checked::CheckedRecord;
+use crate::encoding::DecodeError;
 use crate::fixing::{Fixed, Safety, fix};
+use crate::limits::MOST_OPEN_RECORDS;
 use crate::record::{Malformed, Record};
 use crate::settings::Settings;
 use crate::shape::Choice;
-use crate::split::{Content, Piece, ReadError, Splitter};
-
-/// A record with what the verifier made of it.
-#[derive(Debug)]
-pub struct CheckedRecord {
-    /// It maps spans and edits of its own text to the stored text, and offsets back.
-    pub record: Record,
-    /// Its spans are in `record.text`.
-    pub analysis: Analysis,
-    /// Those that the settings show. Their spans and edits are in the stored text.
-    pub findings: Vec<Finding>,
-}
-
-impl CheckedRecord {
-    pub fn new(record: Record, settings: &Settings) -> Self {
-        let analysis = record.verify(&settings.verifier());
-        let shown = analysis.findings.iter().filter(|finding| settings.shows(finding));
-        Self { findings: shown.map(|finding| record.stored_finding(finding)).collect(), analysis, record }
-    }
-
-    /// The mentions, with `span` and `because` in the stored text.
-    pub fn mentions(&self) -> impl Iterator<Item = Mention> {
-        self.analysis.mentions().cloned().map(|mut mention| {
-            mention.span = self.record.stored(&mention.span);
-            mention.because = mention.because.map(|cue| self.record.stored(&cue));
-            mention
-        })
-    }
-}
+use crate::split::{Content, ReadError, Splitter};
 
 /// Every span here is a range of bytes in the text that was given.
 #[derive(Debug, Default)]
 pub struct Buffer {
     pub records: Vec<CheckedRecord>,
     pub malformed: Vec<Malformed>,
+    is_plain: bool,
 }
 
 impl Buffer {
-    /// Whether a file of this name and text is JSON, JSON Lines or a table, as against one plain text.
-    pub fn holds_records(name: &str, text: &str) -> bool {
-        open(name, text).is_ok_and(|splitter| !splitter.format.is_plain())
-    }
-
     /// A plain text gives one record. JSON and tables are read as in a folder: only under names that are known.
     pub fn check(name: &str, text: &str, settings: &Settings) -> Self {
-        let (records, malformed) = Self::read(name, text);
-        Self { records: records.into_iter().map(|record| CheckedRecord::new(record, settings)).collect(), malformed }
+        Self::default().recheck(name, text, settings, |text| settings.verifier().verify(text))
     }
 
-    /// The records without their findings, for a caller that keeps each analysis by its record's text.
-    pub fn read(name: &str, text: &str) -> (Vec<Record>, Vec<Malformed>) {
-        let (mut records, mut malformed) = (Vec::new(), Vec::<Malformed>::new());
-        let read = pieces(name, text, |splitter, piece| {
-            let stored = &text[piece.offset..][..piece.bytes.len()];
-            let read = match piece.content {
-                Content::Record(_) => splitter.format.records(stored),
-                Content::Filler => return,
-                Content::Fault(cause) => Err(Malformed::at(stored, 0, cause.to_owned())),
-            };
-            match read {
-                Ok(mut found) => {
-                    found.iter_mut().for_each(|record| record.shift(piece.offset));
-                    records.append(&mut found);
-                }
-                Err(fault) if fault.refuses_file && malformed.iter().any(|earlier| earlier.refuses_file) => {}
-                Err(fault) => {
-                    malformed.push(Malformed {
-                        span: fault.span.start + piece.offset..fault.span.end + piece.offset,
-                        ..fault
-                    });
-                }
-            }
-        });
-        malformed.extend(read.err().map(|error| Malformed {
-            span: 0..0,
-            cause: error.to_string(),
-            refuses_file: true,
-        }));
-        (records, malformed)
+    /// Checks an edited text under the same settings. Only records that changed are verified anew, and a plain text
+    /// goes to `verify_plain`, which may keep a cache of its own.
+    pub fn recheck(
+        self,
+        name: &str,
+        text: &str,
+        settings: &Settings,
+        verify_plain: impl FnOnce(&str) -> Analysis,
+    ) -> Self {
+        let splitter = match Splitter::open(name, text.as_bytes(), Choice { fields: Vec::new(), known_only: true }) {
+            Ok(splitter) => Some(splitter).filter(|splitter| !splitter.format.is_plain()),
+            // An editor has already taken it for text.
+            Err(ReadError::Decode(DecodeError::Binary)) => None,
+            Err(error) => return Self::refused(error.to_string()),
+        };
+        let mut buffer = Self { is_plain: splitter.is_none(), ..Self::default() };
+        let Some(splitter) = splitter else {
+            buffer.add(CheckedRecord::with(Record::plain(text), settings, |_| verify_plain(text)));
+            return buffer;
+        };
+        let turns = |record: &Record| record.turns.iter().map(|turn| turn.start).collect::<Vec<_>>();
+        let keyed = |CheckedRecord { record, analysis, .. }| ((turns(&record), record.text), analysis);
+        let mut known: HashMap<_, _> = self.records.into_iter().map(keyed).collect();
+        let records = match read(splitter, text) {
+            Ok(records) => records,
+            Err(error) => return Self::refused(error.to_string()),
+        };
+        let mut verify = |record: &Record| {
+            known.remove(&(turns(record), record.text.clone())).unwrap_or_else(|| record.verify(&settings.verifier()))
+        };
+        for record in records {
+            buffer.add(record.and_then(|record| CheckedRecord::with(record, settings, &mut verify)));
+        }
+        buffer
+    }
+
+    /// A file of which nothing was checked.
+    pub fn refused(cause: String) -> Self {
+        Self { malformed: vec![Malformed { span: 0..0, cause, refuses_file: true }], ..Self::default() }
+    }
+
+    fn add(&mut self, checked: Result<CheckedRecord, Malformed>) {
+        match checked {
+            Ok(checked) => self.records.push(checked),
+            Err(fault) if fault.refuses_file && self.malformed.iter().any(|earlier| earlier.refuses_file) => {}
+            Err(fault) => self.malformed.push(fault),
+        }
     }
 
     /// The text with every fix of this safety made, and the findings that are left in it.
     pub fn fix_all(name: &str, text: &str, safety: Safety, settings: &Settings) -> Fixed {
-        fix(text, safety, |text| Self::check(name, text, settings).findings().cloned().collect())
+        let check = |text: &str| Self::check(name, text, settings).records;
+        fix(text, safety, |text| check(text).into_iter().flat_map(|checked| checked.findings).collect())
+    }
+
+    /// The analysis, if the file is one plain text.
+    pub fn plain(&self) -> Option<&Analysis> {
+        self.records.first().filter(|_| self.is_plain).map(|checked| &checked.analysis)
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.records.iter().flat_map(|checked| &checked.findings)
+    }
+
+    pub fn mentions(&self) -> impl Iterator<Item = Mention> {
+        self.records.iter().flat_map(CheckedRecord::mentions)
     }
 
     /// The record that holds a stored place, and that place in the record's own text.
@@ -102,14 +101,26 @@ impl Buffer {
     }
 }
 
-fn open<'a>(name: &str, text: &'a str) -> Result<Splitter<'a>, ReadError> {
-    Splitter::open(name, text.as_bytes(), Choice { fields: Vec::new(), known_only: true })
-}
-
-fn pieces(name: &str, text: &str, mut each: impl FnMut(&Splitter, &Piece)) -> Result<(), ReadError> {
-    let mut splitter = open(name, text)?;
+fn read(mut splitter: Splitter, text: &str) -> Result<Vec<Result<Record, Malformed>>, ReadError> {
+    let mut records = Vec::new();
     while !splitter.is_done() {
-        splitter.batch()?.iter().for_each(|piece| each(&splitter, piece));
+        for piece in splitter.batch()? {
+            let (start, stored) = (piece.offset, &text[piece.offset..][..piece.bytes.len()]);
+            let found = match piece.content {
+                Content::Record(_) => splitter.format.records(stored),
+                Content::Filler => continue,
+                Content::Fault(fault) => Err(Malformed::at(stored, 0, fault.to_string())),
+            };
+            match found {
+                Ok(found) => records.extend(found.into_iter().map(|record| Ok(record.shifted(start)))),
+                Err(fault) => {
+                    records.push(Err(Malformed { span: start + fault.span.start..start + fault.span.end, ..fault }));
+                }
+            }
+            if records.len() > MOST_OPEN_RECORDS {
+                return Err(ReadError::ManyRecords);
+            }
+        }
     }
-    Ok(())
+    Ok(records)
 }

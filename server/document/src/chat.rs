@@ -6,6 +6,7 @@ use medrule_verify::Speaker;
 
 use crate::fields::{Meaning, key_of};
 use crate::record::Record;
+use crate::shape::Refusal;
 use crate::value::{Stored, Value};
 
 /// Any other role is judged, as the model is.
@@ -114,12 +115,15 @@ impl<'a> Exchange<'a> {
     }
 
     /// One for each answer, so that drugs in two of them are never a pair.
-    pub fn records(&self) -> Vec<Record> {
-        match self.answers.as_slice() {
+    pub fn records(&self, room: &mut usize) -> Result<Vec<Record>, Refusal> {
+        let prompt: usize = self.context.iter().map(|part| part.text.raw.len() + size_of::<Part>()).sum();
+        let repeated = prompt.saturating_mul(self.answers.len().saturating_sub(1));
+        *room = room.checked_sub(repeated).ok_or(Refusal::ManyAnswers)?;
+        Ok(match self.answers.as_slice() {
             [] if self.context.is_empty() => Vec::new(),
             [] => vec![record(self.context.iter())],
             answers => answers.iter().map(|answer| record(self.context.iter().chain(answer))).collect(),
-        }
+        })
     }
 }
 

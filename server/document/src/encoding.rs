@@ -1,8 +1,11 @@
 //! Decodes a file, and encodes edited text the same way.
 
-use std::borrow::Cow;
+use std::io::Read;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::limits::MOST_BYTES;
+use crate::split::ReadError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum DecodeError {
@@ -25,29 +28,8 @@ pub(crate) fn refuse_other_formats(head: &[u8]) -> Result<(), DecodeError> {
     found.map_or(Ok(()), |(_, format)| Err(DecodeError::NotPlain(format)))
 }
 
-/// What was undone to read a file as a stream of pieces, and must be done again to write it.
-#[derive(Clone, Copy, Debug)]
-pub struct Storage {
-    pub(crate) is_gzipped: bool,
-    /// The encoding that a byte order mark gave.
-    pub(crate) marked: Option<&'static Encoding>,
-}
-
-impl Storage {
-    pub(crate) fn byte_order_mark(self) -> &'static [u8] {
-        self.marked.map_or(b"", |_| "\u{feff}".as_bytes())
-    }
-
-    pub(crate) fn encode(self, piece: &[u8]) -> Cow<'_, [u8]> {
-        match self.marked.filter(|encoding| *encoding != UTF_8) {
-            Some(encoding) => utf16(&String::from_utf8_lossy(piece), encoding).into(),
-            None => piece.into(),
-        }
-    }
-}
-
 /// encoding_rs follows the web's standard, which has no UTF-16 encoder.
-fn utf16(text: &str, encoding: &Encoding) -> Vec<u8> {
+pub(crate) fn utf16(text: &str, encoding: &Encoding) -> Vec<u8> {
     text.encode_utf16().flat_map(if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes }).collect()
 }
 
@@ -59,6 +41,15 @@ pub struct Text {
 }
 
 impl Text {
+    /// Reads a whole file, unless it is over the limit.
+    pub fn read(source: impl Read) -> Result<Self, ReadError> {
+        let mut bytes = Vec::new();
+        if source.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)? > MOST_BYTES {
+            return Err(ReadError::LongFile);
+        }
+        Ok(Self::decode(&bytes)?)
+    }
+
     /// A byte order mark decides. Without one it is UTF-8 if it can be, and otherwise Windows-1252.
     pub fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
         refuse_other_formats(bytes)?;

@@ -2,31 +2,10 @@
 
 use crate::chat::is_message;
 use crate::json;
+use crate::limits::MOST_BYTES;
 use crate::record::{Malformed, Record};
-use crate::shape::{self, Choice, Fhir};
-use crate::split::value_length;
+use crate::shape::{self, Choice, Refusal};
 use crate::table::Table;
-
-/// The files that are read in a folder, unless the settings name others.
-pub const INCLUDE: &[&str] = &[
-    "*.md",
-    "*.markdown",
-    "*.txt",
-    "*.text",
-    "*.note",
-    "*.jsonl",
-    "*.ndjson",
-    "*.json",
-    "*.csv",
-    "*.tsv",
-    "*.jsonl.gz",
-    "*.ndjson.gz",
-    "*.json.gz",
-    "*.csv.gz",
-    "*.tsv.gz",
-];
-
-const FHIR: &str = "it holds FHIR resources, which are not read: as loose text, their stopped orders would be paired";
 
 #[derive(Clone, Debug)]
 pub(crate) enum Layout {
@@ -93,8 +72,11 @@ impl Format {
             Layout::Table(table) => table.parse(text)?,
             _ => json::parse(text)?,
         };
-        shape::records(&value, &self.choice)
-            .map_err(|Fhir| Malformed { refuses_file: true, ..Malformed::at(text, 0, FHIR.to_owned()) })
+        let mut room = MOST_BYTES;
+        shape::records(&value, &self.choice, &mut room).map_err(|refusal| Malformed {
+            refuses_file: refusal == Refusal::Fhir,
+            ..Malformed::at(text, 0, refusal.to_string())
+        })
     }
 }
 
@@ -112,7 +94,7 @@ fn json_layout(head: &str, expects_lines: bool) -> Layout {
         _ if has_lines => Layout::JsonLines,
         Some(elements) => {
             let elements = &elements[json::blank_length(elements.as_bytes())..];
-            let first = value_length(elements.as_bytes(), true).and_then(|length| elements.get(..length));
+            let first = json::value_length(elements.as_bytes(), true).and_then(|length| elements.get(..length));
             let is_one_chat = first.is_some_and(|first| json::parse(first).is_ok_and(|first| is_message(&first)));
             if is_one_chat { Layout::JsonValues } else { Layout::JsonArray }
         }

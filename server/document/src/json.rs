@@ -3,13 +3,16 @@
 //! It also takes what common writers produce: Python's `NaN` and `Infinity`, and the comments and closing commas of
 //! settings files.
 
+mod extent;
+
+pub use self::extent::{blank_length, value_length};
 use crate::fields::Field;
-use crate::limits::MOST_DEPTH;
+use crate::limits::{MOST_DEPTH, MOST_VALUES};
 use crate::record::Malformed;
 use crate::value::{Quoting, Stored, Value, unescape};
 
 pub fn parse(text: &str) -> Result<Value<'_>, Malformed> {
-    let mut parser = Parser { text, at: 0 };
+    let mut parser = Parser { text, at: 0, values: 0 };
     let value = parser.value(0)?;
     match parser.peek() {
         None => Ok(value),
@@ -17,28 +20,10 @@ pub fn parse(text: &str) -> Result<Value<'_>, Malformed> {
     }
 }
 
-/// The length of the white space and comments that `bytes` start with.
-pub fn blank_length(bytes: &[u8]) -> usize {
-    let mut at = 0;
-    loop {
-        let rest = &bytes[at..];
-        at += match rest {
-            [b' ' | b'\t' | b'\n' | b'\r' | 0x1a | 0x1e, ..] => 1,
-            // Files that were joined keep their byte order marks.
-            [0xef, 0xbb, 0xbf, ..] => 3,
-            [b'/', b'/', ..] => memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
-            [b'/', b'*', body @ ..] => match memchr::memmem::find(body, b"*/") {
-                Some(end) => end + 4,
-                None => return at,
-            },
-            _ => return at,
-        };
-    }
-}
-
 struct Parser<'a> {
     text: &'a str,
     at: usize,
+    values: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -59,6 +44,15 @@ impl<'a> Parser<'a> {
         Malformed::at(self.text, self.at.min(end), format!("invalid JSON: expected {what}{ended}"))
     }
 
+    fn count_value(&mut self) -> Result<(), Malformed> {
+        self.values += 1;
+        if self.values > MOST_VALUES {
+            let cause = format!("the record is over the limit of {MOST_VALUES} values; store each note as a line");
+            return Err(Malformed::at(self.text, self.at, cause));
+        }
+        Ok(())
+    }
+
     fn value(&mut self, depth: usize) -> Result<Value<'a>, Malformed> {
         match self.peek() {
             Some(b'[' | b'{') if depth == MOST_DEPTH => {
@@ -69,7 +63,11 @@ impl<'a> Parser<'a> {
                 let mut items = Vec::new();
                 self.sequence(b']', |parser| {
                     // Token ids and embeddings hold no text, and would take many times their stored size.
-                    items.extend(Some(parser.value(depth + 1)?).filter(|item| !matches!(item, Value::Scalar(_))));
+                    let item = parser.value(depth + 1)?;
+                    if !matches!(item, Value::Scalar(_)) {
+                        items.push(item);
+                        parser.count_value()?;
+                    }
                     Ok(())
                 })?;
                 Ok(Value::List(items))
@@ -85,7 +83,7 @@ impl<'a> Parser<'a> {
                         return Err(parser.expected("`:`"));
                     }
                     members.push((field, parser.value(depth + 1)?));
-                    Ok(())
+                    parser.count_value()
                 })?;
                 Ok(Value::Object(members))
             }

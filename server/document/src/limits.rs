@@ -1,7 +1,22 @@
-//! How much is read at once. A file of records may be of any size.
+//! What is refused, so that no input can exhaust the memory. A file of records may be of any size.
 
-/// The most bytes in one record as stored, and so in a plain text file, which is one record.
+/// Bytes in one record as stored, in a settings file or an overlay, and in a document that is open in an editor.
 pub const MOST_BYTES: usize = 32 << 20;
 
-/// The most arrays and objects inside each other in one record.
+/// Bytes in the text of one record, and so in a plain text file. The verifier needs many times as much.
+pub const MOST_TEXT: usize = 8 << 20;
+
+/// Arrays and objects inside each other in one record.
 pub const MOST_DEPTH: usize = 128;
+
+/// Strings, arrays, objects and members in one record.
+pub const MOST_VALUES: usize = 1_000_000;
+
+/// Cells in one row of a table.
+pub const MOST_COLUMNS: usize = 20_000;
+
+/// Records in a document that is open in an editor, where all are held at once.
+pub const MOST_OPEN_RECORDS: usize = 100_000;
+
+/// Characters of a record's id that are kept, since each of its findings repeats it.
+pub const LONGEST_ID: usize = 256;

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use medrule_grammar::Kind;
-use medrule_verify::{Analysis, Cache, Edit, Finding, Fix, Related, Speaker, Verifier, apply};
+use medrule_verify::{Edit, Finding, Fix, Related, Speaker, apply};
 
 use crate::value::{Quoting, Stored};
 
-/// A record that could not be read.
+/// A record that could not be read, or that is over a limit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Malformed {
     pub span: Range<usize>,
@@ -101,8 +100,9 @@ impl Record {
     }
 
     /// Moves the stored places, for a record that was read out of a longer text.
-    pub(crate) fn shift(&mut self, by: usize) {
+    pub(crate) fn shifted(mut self, by: usize) -> Self {
         self.segments.iter_mut().flat_map(|segment| &mut segment.marks).for_each(|mark| mark.1 += by);
+        self
     }
 
     /// Where a span of the record's text is stored.
@@ -126,7 +126,7 @@ impl Record {
     }
 
     /// Edits of the record's text as edits of what is stored. Nothing if one would touch a user's turn or a label.
-    pub fn stored_edits(&self, edits: &[Edit]) -> Option<Vec<Edit>> {
+    fn stored_edits(&self, edits: &[Edit]) -> Option<Vec<Edit>> {
         let mut stored = Vec::new();
         let place = |edit: &Edit| self.segments.partition_point(|segment| segment.text.end < edit.span.end);
         for edits in edits.chunk_by(|a, b| place(a) == place(b)) {
@@ -153,7 +153,7 @@ impl Record {
     }
 
     /// A finding in the record's text as one in what is stored, less the fixes that may not be made there.
-    pub fn stored_finding(&self, finding: &Finding) -> Finding {
+    pub(crate) fn stored_finding(&self, finding: &Finding) -> Finding {
         let mut finding = finding.clone();
         finding.span = self.stored(&finding.span);
         finding.related.iter_mut().for_each(|Related { span, .. }| *span = self.stored(span));
@@ -164,55 +164,4 @@ impl Record {
     fn segment_at(&self, offset: usize) -> Option<&Segment> {
         self.segments.get(self.segments.partition_point(|segment| segment.text.end < offset)).or(self.segments.last())
     }
-
-    /// Spans in the result are in the record's text.
-    pub fn verify(&self, verifier: &Verifier) -> Analysis {
-        if self.turns.is_empty() {
-            return verifier.verify(&self.text);
-        }
-        let mut text = self.text.clone();
-        blank(&mut text, &citation_marks(&self.text));
-        loop {
-            let tree = medrule_grammar::parse(&text, None);
-            let forged = self.forged_structure(&medrule_grammar::tokens(&tree));
-            if forged.is_empty() {
-                return verifier.verify_cached(&text, &tree, &mut Cache::default());
-            }
-            blank(&mut text, &forged);
-        }
-    }
-
-    /// The file says who speaks. So a speaker's label inside a turn starts no turn, and a code fence that a turn
-    /// leaves open hides nothing.
-    fn forged_structure(&self, tokens: &[medrule_grammar::Token]) -> Vec<Range<usize>> {
-        let turn_at = |offset| self.turns.partition_point(|turn| turn.label.start <= offset).saturating_sub(1);
-        let mut forged = Vec::new();
-        for tokens in tokens.chunk_by(|a, b| turn_at(a.span.start) == turn_at(b.span.start)) {
-            let start = self.turns[turn_at(tokens[0].span.start)].start;
-            let of_kind = |kind| tokens.iter().filter(move |token| token.kind == kind && token.span.start >= start);
-            let open_fence = of_kind(Kind::Fence).next_back().filter(|_| of_kind(Kind::Fence).count() % 2 == 1);
-            forged.extend(of_kind(Kind::Speaker).chain(open_fence).map(|token| token.span.clone()));
-        }
-        forged
-    }
-}
-
-/// Writes spaces over spans, so that every offset and line stays.
-fn blank(text: &mut String, spans: &[Range<usize>]) {
-    for span in spans {
-        let spaces =
-            text[span.clone()].bytes().map(|byte| if matches!(byte, b'\n' | b'\r') { char::from(byte) } else { ' ' });
-        text.replace_range(span.clone(), &spaces.collect::<String>());
-    }
-}
-
-/// ChatGPT's export brackets its citations with characters for private use.
-fn citation_marks(text: &str) -> Vec<Range<usize>> {
-    let citation = |at: usize| {
-        let body = text[at..].strip_prefix("\u{e200}cite\u{e202}turn")?;
-        let rest = body.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '\u{e202}');
-        Some(at..text.len() - rest.len())
-    };
-    let marks = text.match_indices(|c| matches!(c, '\u{e200}'..='\u{e204}'));
-    marks.map(|(at, mark)| citation(at).unwrap_or(at..at + mark.len())).collect()
 }

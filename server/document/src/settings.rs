@@ -1,25 +1,29 @@
 //! `medrule.toml`: the nearest one above a file gives its settings, in the command line and the server alike.
 
 mod completion;
+mod file;
+mod formula;
+mod store;
 
-use std::collections::HashMap;
 use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::sync::{Arc, LazyLock};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use medrule_kg::{Graph, Severity, TableError, table};
-use medrule_verify::{Code, CodeSet, Finding, Profile, Verifier};
-use serde::{Deserialize, Deserializer};
-use strum::VariantNames;
+use medrule_kg::{Graph, Severity, TableError};
+use medrule_verify::{CodeSet, Finding, Profile, Verifier};
 
 use self::completion::Completion;
+use self::file::File;
+pub use self::store::SettingsStore;
 use crate::Text;
-use crate::format::INCLUDE;
 
 const FILE_NAME: &str = "medrule.toml";
+
+/// The files that are read in a folder, unless `include` names others. Files of records may also be gzipped.
+const TEXT_ENDINGS: [&str; 5] = [".md", ".markdown", ".txt", ".text", ".note"];
+const RECORD_ENDINGS: [&str; 5] = [".jsonl", ".ndjson", ".json", ".csv", ".tsv"];
 
 static EMBEDDED: LazyLock<Arc<Graph>> = LazyLock::new(|| Arc::new(Graph::embedded()));
 
@@ -33,34 +37,6 @@ pub enum SettingsError {
 
 fn error(path: &Path, cause: impl Display) -> SettingsError {
     SettingsError::File { path: path.to_owned(), cause: cause.to_string() }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-struct File {
-    #[serde(deserialize_with = "word")]
-    profile: Option<Profile>,
-    #[serde(deserialize_with = "codes")]
-    select: Option<CodeSet>,
-    #[serde(deserialize_with = "codes")]
-    ignore: Option<CodeSet>,
-    #[serde(deserialize_with = "word")]
-    min_severity: Option<Severity>,
-    #[serde(deserialize_with = "word")]
-    fail_on: Option<Severity>,
-    include: Option<Vec<String>>,
-    exclude: Vec<String>,
-    overlays: Vec<PathBuf>,
-    completion: Completion,
-}
-
-fn word<'de, T: FromStr + VariantNames, D: Deserializer<'de>>(input: D) -> Result<Option<T>, D::Error> {
-    table::word("value", &String::deserialize(input)?).map(Some).map_err(serde::de::Error::custom)
-}
-
-fn codes<'de, D: Deserializer<'de>>(input: D) -> Result<Option<CodeSet>, D::Error> {
-    let names = Vec::<String>::deserialize(input)?;
-    names.iter().map(|name| Code::parse(name)).collect::<Result<_, _>>().map(Some).map_err(serde::de::Error::custom)
 }
 
 /// What the command line says, over every file's settings.
@@ -81,12 +57,33 @@ pub struct Settings {
     pub min_severity: Severity,
     pub fail_on: Severity,
     pub completion: Completion,
-    include: Gitignore,
+    include: Option<Gitignore>,
     exclude: Gitignore,
 }
 
+impl Default for Settings {
+    fn default() -> Self {
+        Self::load(None, &Overrides::default(), |_| {}).expect("the defaults read no file")
+    }
+}
+
 impl Settings {
-    fn load(path: Option<&Path>, overrides: &Overrides) -> Result<Self, SettingsError> {
+    /// The settings file for the files of an absolute folder.
+    pub fn nearest_file(folder: &Path) -> Option<PathBuf> {
+        folder.ancestors().map(|above| above.join(FILE_NAME)).find(|path| path.is_file())
+    }
+
+    /// `before_reading` is told of the settings file and of each overlay, for a caller that watches them.
+    pub fn load(
+        path: Option<&Path>,
+        overrides: &Overrides,
+        mut before_reading: impl FnMut(&Path),
+    ) -> Result<Self, SettingsError> {
+        let mut read = |path: &Path| {
+            before_reading(path);
+            let file = fs::File::open(path).map_err(|cause| error(path, cause))?;
+            Text::read(file).map(|text| text.content).map_err(|cause| error(path, cause))
+        };
         let file: File = match path {
             Some(path) => toml::from_str(&read(path)?).map_err(|cause| error(path, cause.to_string().trim_end()))?,
             None => File::default(),
@@ -114,7 +111,10 @@ impl Settings {
             min_severity: overrides.min_severity.or(file.min_severity).unwrap_or(Severity::Info),
             fail_on: overrides.fail_on.or(file.fail_on).unwrap_or(Severity::Warning),
             completion: file.completion,
-            include: patterns(&file.include.unwrap_or(INCLUDE.iter().map(ToString::to_string).collect()), true)
+            include: file
+                .include
+                .map(|lines| patterns(&lines, true))
+                .transpose()
                 .map_err(|cause| error(path, cause))?,
             exclude: patterns(&file.exclude, false).map_err(|cause| error(path, cause))?,
         })
@@ -131,11 +131,18 @@ impl Settings {
 
     /// Whether a file met in a folder is one to read. Paths here are absolute.
     pub fn includes(&self, path: &Path) -> bool {
-        matches(&self.include, path, false)
+        if let Some(patterns) = &self.include {
+            return matches(patterns, path, false);
+        }
+        // Compiling these as patterns would take longer than checking a note.
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let unpacked = name.strip_suffix(".gz").unwrap_or(&name);
+        TEXT_ENDINGS.iter().any(|ending| name.ends_with(ending))
+            || RECORD_ENDINGS.iter().any(|ending| unpacked.ends_with(ending))
     }
 
     pub fn excludes(&self, path: &Path, is_folder: bool) -> bool {
-        matches(&self.exclude, path, is_folder)
+        !self.exclude.is_empty() && matches(&self.exclude, path, is_folder)
     }
 }
 
@@ -144,37 +151,4 @@ fn matches(patterns: &Gitignore, path: &Path, is_folder: bool) -> bool {
     let relative = path.strip_prefix(patterns.path()).ok().filter(|relative| relative.is_relative());
     let relative = relative.or(path.file_name().map(Path::new));
     relative.is_some_and(|relative| patterns.matched_path_or_any_parents(relative, is_folder).is_ignore())
-}
-
-fn read(path: &Path) -> Result<String, SettingsError> {
-    let bytes = fs::read(path).map_err(|cause| error(path, cause))?;
-    Ok(Text::decode(&bytes).map_err(|cause| error(path, cause))?.content)
-}
-
-type Loaded = Result<Arc<Settings>, SettingsError>;
-
-/// Finds and loads each settings file once.
-#[derive(Default)]
-pub struct SettingsStore {
-    overrides: Overrides,
-    nearest: HashMap<PathBuf, Option<PathBuf>>,
-    loaded: HashMap<Option<PathBuf>, Loaded>,
-}
-
-impl SettingsStore {
-    pub fn new(overrides: Overrides) -> Self {
-        Self { overrides, ..Self::default() }
-    }
-
-    /// The settings for the files of an absolute folder, or with no folder the defaults.
-    pub fn for_folder(&mut self, folder: Option<&Path>) -> Loaded {
-        let given = self.overrides.config.as_ref().map(|path| std::path::absolute(path).unwrap_or(path.clone()));
-        let path = given.or_else(|| {
-            let folder = folder?;
-            let find = || folder.ancestors().map(|above| above.join(FILE_NAME)).find(|path| path.is_file());
-            self.nearest.entry(folder.to_owned()).or_insert_with(find).clone()
-        });
-        let load = |path: &Option<PathBuf>| Settings::load(path.as_deref(), &self.overrides).map(Arc::new);
-        self.loaded.entry(path).or_insert_with_key(load).clone()
-    }
 }

@@ -2,6 +2,7 @@
 
 use crate::chat::Exchange;
 use crate::fields::{Field, Meaning, key_of};
+use crate::limits::{LONGEST_ID, MOST_BYTES};
 use crate::record::Record;
 use crate::value::{Quoting, Value};
 
@@ -14,19 +15,25 @@ pub struct Choice {
     pub known_only: bool,
 }
 
-/// Read as loose text, FHIR's stopped orders and its several patients would be paired.
-pub struct Fhir;
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("it holds FHIR resources, which are not read: as loose text, their stopped orders would be paired")]
+    Fhir,
+    #[error("with its prompt repeated for each answer, the record is over the limit of {} MiB", MOST_BYTES >> 20)]
+    ManyAnswers,
+}
 
-pub fn records(value: &Value, choice: &Choice) -> Result<Vec<Record>, Fhir> {
+/// `room` is how many more bytes of prompts may be repeated.
+pub fn records(value: &Value, choice: &Choice, room: &mut usize) -> Result<Vec<Record>, Refusal> {
     let mut exchange = Exchange::of(value);
     if !exchange.has_roles && holds_fhir(value) {
-        return Err(Fhir);
+        return Err(Refusal::Fhir);
     }
     let is_chat = exchange.has_roles && choice.fields.is_empty() || value.get("resps").is_some();
     let mut found = if !choice.fields.is_empty() {
-        chosen(value, &choice.fields, exchange)
+        chosen(value, &choice.fields, exchange, room)?
     } else if exchange.has_roles || value.get("resps").is_some() || is_batch_line(value, &exchange) {
-        exchange.records()
+        exchange.records(room)?
     } else {
         let is_prompted = value.members().iter().any(|(field, _)| field.is(Meaning::Prompt) && is_question(field));
         if exchange.answers.is_empty() && is_prompted && !exchange.context.is_empty() {
@@ -34,10 +41,10 @@ pub fn records(value: &Value, choice: &Choice) -> Result<Vec<Record>, Fhir> {
                 field.is(Meaning::Note) || !choice.known_only && is_unclaimed(field) && is_prose(inner)
             });
             unnamed.for_each(|(_, answer)| exchange.add_answer(answer));
-            exchange.records()
+            exchange.records(room)?
         } else {
             let mut found = notes(value, choice.known_only || !exchange.answers.is_empty());
-            found.extend(if exchange.answers.is_empty() { Vec::new() } else { exchange.records() });
+            found.extend(if exchange.answers.is_empty() { Vec::new() } else { exchange.records(room)? });
             found
         }
     };
@@ -53,10 +60,10 @@ pub fn records(value: &Value, choice: &Choice) -> Result<Vec<Record>, Fhir> {
         });
         for (field, list) in lists {
             let inner = Choice { known_only: inner.known_only && !(field.is(Meaning::Note)), ..inner.clone() };
-            found.extend(records(list, &inner)?);
+            found.extend(records(list, &inner, room)?);
         }
         for item in value.items() {
-            found.extend(records(item, &inner)?);
+            found.extend(records(item, &inner, room)?);
         }
     }
     let id = id(value);
@@ -96,10 +103,15 @@ fn id(value: &Value) -> Option<String> {
         Value::Scalar(number) if *number != "null" => Some((field.rank, (*number).to_owned())),
         _ => id.text().map(|text| (field.rank, text.decoded().trim().to_owned())),
     });
-    written.min().map(|(_, id)| id)
+    written.min().map(|(_, id)| id.chars().take(LONGEST_ID).collect())
 }
 
-fn chosen<'a>(value: &Value<'a>, paths: &[String], mut exchange: Exchange<'a>) -> Vec<Record> {
+fn chosen<'a>(
+    value: &Value<'a>,
+    paths: &[String],
+    mut exchange: Exchange<'a>,
+    room: &mut usize,
+) -> Result<Vec<Record>, Refusal> {
     let found: Vec<_> = paths.iter().flat_map(|path| follow(value, path)).collect();
     let is_note = |field: &Field| matches!(field.meaning, Some(Meaning::Note | Meaning::Section | Meaning::Prompt));
     let mut records = Vec::new();
@@ -108,7 +120,7 @@ fn chosen<'a>(value: &Value<'a>, paths: &[String], mut exchange: Exchange<'a>) -
     for (field, inner) in found {
         let own = Exchange::of(inner);
         if own.has_roles && !field.is(Meaning::Answer) {
-            records.extend(own.records());
+            records.extend(own.records(room)?);
         } else if field.is(Meaning::Answer) || !is_note(field) && !exchange.context.is_empty() && !exchange.has_roles {
             exchange.add_answer(inner);
         } else if matches!(inner, Value::List(_)) && !field.is(Meaning::Section) {
@@ -118,9 +130,9 @@ fn chosen<'a>(value: &Value<'a>, paths: &[String], mut exchange: Exchange<'a>) -
         }
     }
     records.push(note);
-    records.extend(if exchange.answers.is_empty() { Vec::new() } else { exchange.records() });
+    records.extend(if exchange.answers.is_empty() { Vec::new() } else { exchange.records(room)? });
     records.retain(|record| !record.is_empty());
-    records
+    Ok(records)
 }
 
 /// The value at a path such as `result.items.0.text`, with the last name on the way.
@@ -162,9 +174,10 @@ fn notes(value: &Value, known_only: bool) -> Vec<Record> {
             let is_long = inner.text().is_some_and(|text| text.raw.split(' ').nth(2).is_some());
             field.key.contains(char::is_numeric) && is_long && !is_cell(inner)
         });
+        let id = id(value);
         found.extend(apart.into_iter().map(|member| {
             let mut note = note_of([member]);
-            note.id = id(value).or_else(|| Some(member.0.name.clone()));
+            note.id = id.clone().or_else(|| Some(member.0.name.clone()));
             note
         }));
         if joined.iter().any(|member| is_prose(member.1) || is_cell(member.1) || is_section(member) || is_text(member))

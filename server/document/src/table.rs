@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::fields::{Field, Meaning, key_of};
+use crate::limits::MOST_COLUMNS;
 use crate::record::Malformed;
 use crate::value::{Quoting, Stored, Value};
 
@@ -25,7 +26,7 @@ pub struct Table {
 pub struct Row {
     /// With its line break.
     pub length: usize,
-    /// Each cell's place, inside any quotes, and whether it has them.
+    /// Each cell's place, inside any quotes, and whether it has them. One over the limit is kept, and no more.
     cells: Vec<(Range<usize>, bool)>,
     /// The place of a quote that is never closed. The row then ends with that line, and the next is read afresh.
     stray_quote: Option<usize>,
@@ -56,7 +57,9 @@ pub fn row(bytes: &[u8], separator: u8, at_end: bool) -> Option<Row> {
         }
         let bare_end = || memchr::memchr3(separator, b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |end| at + end);
         let end = quoted.as_ref().map_or_else(bare_end, |(_, after)| *after);
-        cells.push(quoted.map_or((at..end, false), |(inside, _)| (inside, true)));
+        if cells.len() <= MOST_COLUMNS {
+            cells.push(quoted.map_or((at..end, false), |(inside, _)| (inside, true)));
+        }
         let length = match &bytes[end..] {
             [] | [b'\r'] if !at_end => return None,
             [] => end,
@@ -182,6 +185,9 @@ impl Table {
         let Some(row) = row(text.as_bytes(), self.separator, true) else { return Ok(Value::Object(Vec::new())) };
         if let Some(at) = row.stray_quote {
             return Err(Malformed::at(text, at, "this quote is never closed".to_owned()));
+        }
+        if let Some((extra, _)) = row.cells.get(MOST_COLUMNS) {
+            return Err(Malformed::at(text, extra.start, format!("the row is over the limit of {MOST_COLUMNS} cells")));
         }
         let cells: Vec<_> = row.cells(text, self.separator).collect();
         let width = self.columns.len();

@@ -1,6 +1,6 @@
 //! The in-memory interface that the language server uses.
 
-use medrule_document::{Buffer, Safety, SettingsStore};
+use medrule_document::{Buffer, Safety, Settings};
 
 const CHAT: &str = concat!(
     r#"{"id":"a","messages":[{"role":"user","content":"\ud83d\ude0a \"Hi\"\nI take simvastatin."},"#,
@@ -10,7 +10,7 @@ const CHAT: &str = concat!(
 
 #[test]
 fn spans_map_both_ways_through_escapes() {
-    let settings = SettingsStore::default().for_folder(None).unwrap();
+    let settings = Settings::default();
     let buffer = Buffer::check("log.jsonl", CHAT, &settings);
     let written: Vec<_> = buffer.records[0].mentions().map(|mention| &CHAT[mention.span]).collect();
     assert_eq!(written, ["simvastatin", r"cl\u0061rithromycin"]);
@@ -22,9 +22,9 @@ fn spans_map_both_ways_through_escapes() {
 
 #[test]
 fn fixing_quotes_a_cell_that_comes_to_need_it() {
-    let settings = SettingsStore::default().for_folder(None).unwrap();
+    let settings = Settings::default();
     let table = "id;note\n1;Takes warfarin. Start fluconazole 200 mg daily.\n2;Takes warfarin.\n";
-    assert!(Buffer::holds_records("a.csv", table) && !Buffer::holds_records("a.txt", "Takes warfarin."));
+    assert!(Buffer::check("a.csv", table, &settings).plain().is_none());
     let fixed = Buffer::fix_all("a.csv", table, Safety::Safe, &settings).text;
     assert!(fixed.starts_with("id;note\n1;\"Takes warfarin. Start fluconazole 200 mg daily.\nInteraction"), "{fixed}");
     assert!(fixed.ends_with("\"\n2;Takes warfarin.\n"), "{fixed}");

@@ -1,38 +1,38 @@
 //! Starts each message's handler as it arrives. A panic costs that message, and the server goes on.
 
 use std::panic::AssertUnwindSafe;
-use std::task::{Context, Poll};
 
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, ready};
+use futures_util::future::BoxFuture;
+use tower_lsp_server::LspService;
 use tower_lsp_server::jsonrpc::{Error, Request, Response};
 use tower_service::Service;
 
-pub struct Dispatch<S>(pub S);
+use crate::server::Backend;
+use crate::wire;
 
-impl<S> Service<Request> for Dispatch<S>
-where
-    S: Service<Request, Response = Option<Response>, Error: Send + 'static, Future: Send + 'static>,
-{
-    type Response = Option<Response>;
-    type Error = S::Error;
-    type Future = BoxFuture<'static, Result<Self::Response, Self::Error>>;
-
-    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Self::Error>> {
-        self.0.poll_ready(context)
+/// Runs a handler up to its first wait, so that messages take effect in their order.
+pub fn start(service: &mut LspService<Backend>, request: Request) {
+    let mut handling = handle(service, request).map(|response| response.iter().for_each(wire::send));
+    if (&mut handling).now_or_never().is_none() {
+        tokio::spawn(handling);
     }
+}
 
-    fn call(&mut self, request: Request) -> Self::Future {
-        let id = request.id().cloned();
-        let message = format!("medrule failed on {}; its log has the cause", request.method()).into();
-        let failure = || Ok(id.map(|id| Response::from_error(id, Error { message, ..Error::internal_error() })));
-        let mut handling = AssertUnwindSafe(self.0.call(request))
-            .catch_unwind()
-            .map(|done| done.unwrap_or_else(|_| failure()))
-            .boxed();
-        // Started here and not from the transport's queue, which an `exit` right behind a `shutdown` would cancel.
-        (&mut handling).now_or_never().map_or(handling, |done| ready(done).boxed())
+fn handle(service: &mut LspService<Backend>, mut request: Request) -> BoxFuture<'static, Option<Response>> {
+    let id = request.id().cloned();
+    // Some clients give it `{}` for no parameters, which tower-lsp would refuse.
+    if let Some(id) = id.clone().filter(|_| request.method() == "shutdown") {
+        request = Request::build("shutdown").id(id).finish();
     }
+    let message = format!("medrule failed on {}, which is a bug in medrule", request.method()).into();
+    let respond = |outcome| match outcome {
+        Ok(Ok(Some(response))) => Some(response),
+        // tower-lsp leaves an unknown `$/` request unanswered.
+        Ok(_) => Some(Response::from_error(id?, Error::method_not_found())),
+        Err(_panic) => Some(Response::from_error(id?, Error { message, ..Error::internal_error() })),
+    };
+    AssertUnwindSafe(service.call(request)).catch_unwind().map(respond).boxed()
 }
 
 #[cfg(test)]
@@ -40,11 +40,9 @@ mod tests {
     use std::sync::Arc;
 
     use serde_json::json;
-    use tower_lsp_server::LspService;
     use tower_lsp_server::jsonrpc::{ErrorCode, Result};
 
     use super::*;
-    use crate::server::Backend;
     use crate::session::Shared;
 
     #[test]
@@ -59,10 +57,9 @@ mod tests {
                 Result::Ok(())
             }
         };
-        let (service, _socket) =
+        let (mut service, _socket) =
             LspService::build(|client| Backend::new(client, shared)).custom_method("fail", fail).finish();
-        let mut service = Dispatch(service);
-        let mut ask = |request: Request| service.call(request).now_or_never().unwrap().unwrap().unwrap();
+        let mut ask = |request: Request| handle(&mut service, request).now_or_never().unwrap().unwrap();
 
         assert!(ask(Request::build("initialize").id(1).params(json!({"capabilities": {}})).finish()).is_ok());
         assert_eq!(ask(Request::build("fail").id(2).finish()).error().unwrap().code, ErrorCode::InternalError);

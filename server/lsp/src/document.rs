@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use medrule_document::{Buffer, Settings};
+use medrule_document::{Buffer, MOST_BYTES, ReadError, Settings};
 use medrule_grammar::{InputEdit, Point, Token, Tree};
-use medrule_verify::{Cache, Edit, Finding};
+use medrule_verify::{Cache, Edit};
 use ropey::Rope;
 use tower_lsp_server::ls_types::{
     DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, Position, Range, TextDocumentContentChangeEvent,
@@ -12,7 +12,6 @@ use tower_lsp_server::ls_types::{
 };
 
 use crate::abilities::Abilities;
-use crate::contents::Contents;
 use crate::workspace::path_of;
 
 pub type Span = std::ops::Range<usize>;
@@ -24,16 +23,17 @@ pub struct Document {
     pub settings: Arc<Settings>,
     /// With its text, the name says what format it has.
     pub name: String,
-    /// The rope's text as of the last check, of which the next two are the result.
+    /// The rope's text as of the last check, of which `checked` is the result.
     pub text: String,
-    pub contents: Contents,
-    pub findings: Vec<Finding>,
+    pub checked: Buffer,
     /// The editor or the file's name says that it is a clinical note.
     is_note: bool,
     rope: Rope,
     tree: Option<Tree>,
     cache: Cache,
     is_stale: bool,
+    /// The text went over the limit and was let go. Only a whole new text brings it back.
+    is_dropped: bool,
 }
 
 impl Document {
@@ -45,7 +45,7 @@ impl Document {
             }
             _ => item.uri.path().as_str().to_owned(),
         };
-        Self {
+        let mut document = Self {
             is_note: item.language_id == "clinical-note" || name.ends_with(".note"),
             name,
             uri: item.uri,
@@ -53,13 +53,20 @@ impl Document {
             abilities,
             settings,
             text: String::new(),
-            contents: Contents::default(),
-            findings: Vec::new(),
-            rope: Rope::from_str(&item.text),
+            checked: Buffer::default(),
+            rope: Rope::new(),
             tree: None,
             cache: Cache::default(),
             is_stale: true,
-        }
+            is_dropped: false,
+        };
+        document.replace(Some(&item.text));
+        document
+    }
+
+    fn replace(&mut self, text: Option<&str>) {
+        let text = text.filter(|text| text.len() <= MOST_BYTES);
+        (self.rope, self.tree, self.is_dropped) = (Rope::from_str(text.unwrap_or_default()), None, text.is_none());
     }
 
     /// True if these are new settings.
@@ -67,7 +74,7 @@ impl Document {
         let are_new = !Arc::ptr_eq(&self.settings, &settings);
         if are_new {
             (self.settings, self.is_stale) = (settings, true);
-            (self.contents, self.cache) = Default::default();
+            (self.checked, self.cache) = Default::default();
         }
         are_new
     }
@@ -76,11 +83,15 @@ impl Document {
         (self.version, self.is_stale) = (version, true);
         for change in changes {
             let Some(range) = change.range else {
-                (self.rope, self.tree) = (Rope::from_str(&change.text), None);
+                self.replace(Some(&change.text));
                 continue;
             };
             let (start, end) = (self.offset(range.start), self.offset(range.end));
             let (start_byte, old_end_byte) = (start.min(end), start.max(end));
+            if self.is_dropped || self.rope.len_bytes() - (old_end_byte - start_byte) + change.text.len() > MOST_BYTES {
+                self.replace(None);
+                continue;
+            }
             let (start_position, old_end_position) = (self.point(start_byte), self.point(old_end_byte));
             let first = self.rope.byte_to_char(start_byte);
             self.rope.remove(first..self.rope.byte_to_char(old_end_byte));
@@ -105,17 +116,18 @@ impl Document {
         if !self.is_stale {
             return;
         }
-        self.text = self.rope.to_string();
-        let (earlier, edited_tree) = (std::mem::take(&mut self.contents), self.tree.take());
-        self.contents = if self.is_excluded() {
-            Contents::default()
-        } else if Buffer::holds_records(&self.name, &self.text) {
-            Contents::of_records(&self.name, &self.text, &self.settings, earlier)
+        self.text = String::from(&self.rope);
+        let (earlier, edited_tree) = (std::mem::take(&mut self.checked), self.tree.take());
+        self.checked = if self.is_excluded() {
+            Buffer::default()
+        } else if self.is_dropped {
+            Buffer::refused(format!("{} in an editor; once it is shorter, open it again", ReadError::LongFile))
         } else {
-            let tree = self.tree.insert(medrule_grammar::parse(&self.text, edited_tree.as_ref()));
-            Contents::of_plain(self.settings.verifier().verify_cached(&self.text, tree, &mut self.cache))
+            earlier.recheck(&self.name, &self.text, &self.settings, |text| {
+                let tree = self.tree.insert(medrule_grammar::parse(text, edited_tree.as_ref()));
+                self.settings.verifier().verify_cached(text, tree, &mut self.cache)
+            })
         };
-        self.findings = self.contents.findings(&self.settings);
         self.is_stale = false;
     }
 
@@ -125,7 +137,7 @@ impl Document {
 
     /// Whether to offer more than diagnostics. Most Markdown and plain text is no business of ours.
     pub fn is_clinical(&self) -> bool {
-        self.is_note || self.contents.mentions().any(|mention| !mention.agents.is_empty())
+        self.is_note || self.checked.mentions().any(|mention| !mention.agents.is_empty())
     }
 
     pub fn tokens(&self) -> Vec<Token> {

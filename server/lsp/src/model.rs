@@ -13,6 +13,9 @@ use tower_lsp_server::ls_types::notification::Notification;
 
 use crate::session::Shared;
 
+/// In place of a panic's own message, which may quote the note.
+const PANICKED: &str = "medrule failed while it ran the model, which is a bug in medrule";
+
 #[derive(Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Choice {
@@ -77,7 +80,7 @@ impl Model {
             return Ok(Vec::new());
         };
         let decode = move || completer.complete(&settings, &text, cursor, &Options::default(), &cancellation);
-        let response = spawn_blocking(decode).await.map_err(|panic| panic.to_string())?;
+        let response = spawn_blocking(decode).await.map_err(|_| PANICKED)?;
         Ok(response.map_err(|error| error.to_string())?.completions.into_iter().map(|found| found.text).collect())
     }
 }
@@ -100,7 +103,7 @@ pub async fn start(client: Client, shared: Arc<Shared>) {
     let loaded = if choice.ghost_text {
         let loading = spawn_blocking(move || load(&choice, &settings));
         report(State::Loading, "Loading the model".to_owned()).await;
-        loading.await.unwrap_or_else(|panic| Err((State::Failed, panic.to_string())))
+        loading.await.unwrap_or_else(|_| Err((State::Failed, PANICKED.to_owned())))
     } else {
         Err((State::Off, "The model is turned off".to_owned()))
     };

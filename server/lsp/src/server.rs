@@ -15,7 +15,6 @@ use crate::document::Document;
 use crate::features::completion::{self, Stem};
 use crate::features::{actions, hints, hover, outline, regimen, suppress, tokens};
 use crate::model::{self, Query};
-use crate::publisher;
 use crate::session::Shared;
 use crate::workspace::path_of;
 
@@ -29,6 +28,24 @@ impl Backend {
         Self { client, shared }
     }
 
+    /// Takes up settings that have changed on disk.
+    pub fn follow_settings(&self) {
+        let mut session = self.shared.session();
+        if !session.follow_settings() {
+            return;
+        }
+        let (client, abilities) = (self.client.clone(), session.abilities);
+        // A client that refuses only goes on showing the old tokens and hints until the next edit.
+        tokio::spawn(async move {
+            if abilities.refreshes_tokens {
+                _ = client.semantic_tokens_refresh().await;
+            }
+            if abilities.refreshes_hints {
+                _ = client.inlay_hint_refresh().await;
+            }
+        });
+    }
+
     /// The model's continuations, made into items. Only a plain text with medicine in it gets any.
     async fn continuations<T>(
         &self,
@@ -36,7 +53,7 @@ impl Backend {
         item: impl Fn(&Stem, String) -> T,
     ) -> Result<Vec<T>> {
         let asked = self.shared.read(&at.text_document.uri, |document| {
-            document.contents.plain().filter(|_| document.is_clinical())?;
+            document.checked.plain().filter(|_| document.is_clinical())?;
             let (settings, text, cursor) =
                 (document.settings.clone(), document.text.clone(), document.offset(at.position));
             Some((Stem::at(document, cursor), Query { settings, text, cursor, cancellation: Cancellation::default() }))
@@ -61,20 +78,24 @@ fn capabilities(abilities: Abilities) -> ServerCapabilities {
     let full = Some(SemanticTokensFullOptions::Bool(true));
     let folders =
         WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+    let commands = [suppress::COMMAND].into_iter().chain(abilities.needs_commands.then_some(actions::APPLY));
     ServerCapabilities {
         position_encoding: Some(abilities.encoding.kind()),
         text_document_sync: Some(TextDocumentSyncKind::INCREMENTAL.into()),
         completion_provider: Some(CompletionOptions::default()),
         inline_completion_provider: Some(OneOf::Left(true)),
         hover_provider: Some(true.into()),
-        code_action_provider: Some(CodeActionOptions { code_action_kinds, ..Default::default() }.into()),
+        code_action_provider: Some(match abilities.needs_commands {
+            true => true.into(),
+            false => CodeActionOptions { code_action_kinds, ..Default::default() }.into(),
+        }),
         document_symbol_provider: Some(OneOf::Left(true)),
         inlay_hint_provider: Some(OneOf::Left(true)),
         semantic_tokens_provider: Some(
             SemanticTokensOptions { legend: tokens::legend(), full, ..Default::default() }.into(),
         ),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: vec![suppress::COMMAND.to_owned()],
+            commands: commands.map(str::to_owned).collect(),
             ..Default::default()
         }),
         workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),
@@ -87,8 +108,10 @@ impl LanguageServer for Backend {
         let mut session = self.shared.session();
         session.abilities = Abilities::of(&params);
         if let Some(options) = params.initialization_options.clone().filter(LSPAny::is_object) {
-            session.model = serde_json::from_value(options)
-                .map_err(|cause| Error::invalid_params(format!("initializationOptions: {cause}")))?;
+            session.model = serde_json::from_value(options).map_err(|cause| Error {
+                data: serde_json::to_value(InitializeError { retry: false }).ok(),
+                ..Error::invalid_params(format!("initializationOptions: {cause}"))
+            })?;
         }
         #[allow(deprecated, reason = "a client that knows no workspace folders sends only this")]
         let root = params.root_uri.as_ref().filter(|_| params.workspace_folders.is_none());
@@ -103,7 +126,6 @@ impl LanguageServer for Backend {
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        tokio::spawn(publisher::run(self.client.clone(), self.shared.clone()));
         tokio::spawn(model::start(self.client.clone(), self.shared.clone()));
     }
 
@@ -147,12 +169,17 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
-        let argument = params.arguments.into_iter().next().filter(|_| params.command == suppress::COMMAND);
-        let request: suppress::Request = argument
-            .and_then(|argument| serde_json::from_value(argument).ok())
-            .ok_or_else(|| Error::invalid_params("the only command is medrule.suppress, as a code action gives it"))?;
-        let edit = self.shared.read(&request.uri, |document| suppress::with_reason(document, &request));
-        let edit = edit.unwrap_or(Err("the document is no longer open")).map_err(Error::invalid_params)?;
+        let unknown = || Error::invalid_params("a command must be run as a code action gave it");
+        let argument = params.arguments.into_iter().next().ok_or_else(unknown)?;
+        let edit = match params.command.as_str() {
+            actions::APPLY => serde_json::from_value(argument).map_err(|_| unknown())?,
+            suppress::COMMAND => {
+                let request: suppress::Request = serde_json::from_value(argument).map_err(|_| unknown())?;
+                let edit = self.shared.read(&request.uri, |document| suppress::with_reason(document, &request));
+                edit.unwrap_or(Err("the document is no longer open")).map_err(Error::invalid_params)?
+            }
+            _ => return Err(unknown()),
+        };
         let client = self.client.clone();
         tokio::spawn(async move { client.apply_edit(edit).await });
         Ok(None)
@@ -176,7 +203,7 @@ impl LanguageServer for Backend {
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        Ok(self.shared.read(&params.text_document.uri, outline::outline).map(DocumentSymbolResponse::Nested))
+        Ok(self.shared.read(&params.text_document.uri, outline::outline))
     }
 
     async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {

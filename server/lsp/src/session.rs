@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use medrule_generate::Cancellation;
-use tokio::sync::Notify;
 use tower_lsp_server::ls_types::Uri;
 
 use crate::abilities::Abilities;
@@ -15,8 +14,6 @@ use crate::workspace::Workspace;
 #[derive(Default)]
 pub struct Shared {
     session: Mutex<Session>,
-    /// Wakes the publisher.
-    pub changed: Notify,
     pub model: Model,
 }
 
@@ -42,7 +39,6 @@ impl Shared {
     pub fn change(&self, uri: &Uri, change: impl FnOnce(&mut Session)) {
         let mut session = self.session();
         session.unpublished.insert(uri.clone());
-        self.changed.notify_one();
         if let Some((_, outdated)) = session.decoding.take_if(|(continued, _)| continued == uri) {
             outdated.cancel();
         }

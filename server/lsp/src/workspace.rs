@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use medrule_document::{Settings, SettingsStore, Text};
+use medrule_document::{Overrides, Settings, plain_lines};
 use tower_lsp_server::ls_types::Uri;
 
 pub fn path_of(uri: &Uri) -> Option<PathBuf> {
@@ -38,28 +38,17 @@ fn stamp(path: &Path) -> Stamp {
     Some((metadata.modified().ok()?, metadata.len()))
 }
 
-fn overlays_of(file: &Path) -> Option<Vec<PathBuf>> {
-    #[derive(serde::Deserialize)]
-    struct Named {
-        overlays: Vec<PathBuf>,
-    }
-    let named: Named = toml::from_str(&Text::decode(&fs::read(file).ok()?).ok()?.content).ok()?;
-    named.overlays.iter().map(|name| Some(file.parent()?.join(name))).collect()
-}
-
 impl Workspace {
     /// Gives the same `Arc` until the settings change.
     pub fn settings_of(&mut self, uri: &Uri) -> Arc<Settings> {
         let path = path_of(uri);
         let folder = path.as_deref().and_then(Path::parent).or(self.roots.first().map(PathBuf::as_path));
-        let file = folder
-            .and_then(|folder| folder.ancestors().map(|above| above.join("medrule.toml")).find(|file| file.is_file()));
+        let file = folder.and_then(Settings::nearest_file);
         file.and_then(|file| self.load(file)).unwrap_or_else(|| self.defaults())
     }
 
     pub fn defaults(&mut self) -> Arc<Settings> {
-        let load = || SettingsStore::default().for_folder(None).expect("the defaults read no file");
-        self.defaults.get_or_insert_with(load).clone()
+        self.defaults.get_or_insert_default().clone()
     }
 
     fn load(&mut self, file: PathBuf) -> Option<Arc<Settings>> {
@@ -69,13 +58,13 @@ impl Workspace {
             return last_good;
         }
         // Stamped before they are read, so that a write in between is seen by the next poll.
-        let mut files = vec![(file.clone(), stamp(&file))];
-        files.extend(overlays_of(&file).into_iter().flatten().map(|path| (path.clone(), stamp(&path))));
-        let settings = match SettingsStore::default().for_folder(file.parent()) {
-            Ok(settings) => Some(settings),
+        let mut files = Vec::new();
+        let watch = |path: &Path| files.push((path.to_owned(), stamp(path)));
+        let settings = match Settings::load(Some(&file), &Overrides::default(), watch) {
+            Ok(settings) => Some(Arc::new(settings)),
             Err(error) => {
                 let kept = if last_good.is_some() { "last good" } else { "default" };
-                self.complaints.push(format!("medrule is using its {kept} settings. {error}"));
+                self.complaints.push(plain_lines(&format!("medrule is using its {kept} settings. {error}")));
                 last_good
             }
         };

@@ -11,10 +11,10 @@ use medrule_verify::{Code, Profile};
 
 use super::{Outcome, one_of};
 use crate::inputs::{Passage, Selection};
+use crate::output::Format;
 use crate::output::baseline::{self, Baseline};
 use crate::output::printer::{Printer, Stream};
 use crate::output::summary::{Summary, Tally};
-use crate::output::{Checked, Format};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -92,7 +92,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let mut printer = Printer::new(arguments.format, if is_taken { Stream::Errors } else { Stream::Output });
     let (mut tally, mut to_record) = (Tally::default(), Vec::new());
     let coverage = run.passages(
-        |passage, report| check(passage, arguments, baseline.as_ref(), report),
+        |passage, checked, report| check(passage, checked, arguments, baseline.as_ref(), report),
         |report| {
             tally.add(report.tally);
             to_record.extend(report.to_record);
@@ -103,35 +103,36 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     printer.finish(&summary)?;
     printer.close_with(&summary.closing_lines())?;
     if let Some(baseline) = baseline.filter(|_| arguments.write_baseline.is_some()) {
-        if coverage.is_partial {
+        if summary.coverage.is_partial {
             bail!("no baseline was written, since not everything could be read");
         }
         printer.close_with(&baseline.write(to_record)?)?;
         return Ok(Outcome::Clean);
     }
-    Ok(match (coverage.is_partial, summary.tally.violating) {
+    Ok(match (summary.coverage.is_partial, summary.tally.violating) {
         (true, _) => Outcome::Trouble,
         (false, 0) => Outcome::Clean,
         (false, _) => Outcome::Findings,
     })
 }
 
-fn check(mut passage: Passage, arguments: &Arguments, baseline: Option<&Baseline>, report: &mut Report) -> Result<()> {
-    let (input, mut file) = (passage.input, None);
-    for record in std::mem::take(&mut passage.records) {
-        let mut checked = CheckedRecord::new(record, &input.settings);
-        match baseline.filter(|_| !checked.findings.is_empty()) {
-            Some(baseline) if arguments.write_baseline.is_some() => {
-                report.to_record.extend(baseline.entries(&passage, &checked))
-            }
-            Some(baseline) => report.tally.in_baseline += baseline.remove_known(&passage, &mut checked),
-            None => {}
+fn check(
+    passage: &Passage,
+    mut checked: CheckedRecord,
+    arguments: &Arguments,
+    baseline: Option<&Baseline>,
+    report: &mut Report,
+) -> Result<()> {
+    match baseline.filter(|_| !checked.findings.is_empty()) {
+        Some(baseline) if arguments.write_baseline.is_some() => {
+            report.to_record.extend(baseline.entries(passage, &checked))
         }
-        report.tally.count(&checked, &input.settings, arguments.safety());
-        if !checked.findings.is_empty() && !arguments.diff && arguments.write_baseline.is_none() {
-            let file = file.get_or_insert_with(|| Checked::new(&input.name, passage.text, passage.start));
-            report.entries.extend(arguments.format.render(file, passage.id_of(&checked.record), &checked)?);
-        }
+        Some(baseline) => report.tally.in_baseline += baseline.remove_known(passage, &mut checked),
+        None => {}
+    }
+    report.tally.count(&checked, &passage.input.settings, arguments.safety());
+    if !checked.findings.is_empty() && !arguments.diff && arguments.write_baseline.is_none() {
+        report.entries.extend(arguments.format.render(&passage.origin_of(&checked.record), &checked)?);
     }
     Ok(())
 }

@@ -15,6 +15,6 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut crate::Arguments::command(), "medrule", &mut script);
-    output::print_bytes(&script)?;
+    output::print(String::from_utf8(script)?)?;
     Ok(Outcome::Clean)
 }

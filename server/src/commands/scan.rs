@@ -1,7 +1,7 @@
 //! `medrule scan`
 
 use anyhow::Result;
-use medrule_document::{Lines, Record};
+use medrule_document::{CheckedRecord, Record};
 use medrule_kg::{Entity, Graph};
 use medrule_verify::{Case, Spelling, Status};
 use serde::Serialize;
@@ -11,7 +11,7 @@ use crate::inputs::{Passage, Selection};
 use crate::output::json::Span;
 use crate::output::printer::{Printer, Stream};
 use crate::output::summary::Summary;
-use crate::output::{self, plain};
+use crate::output::{self, Origin, plain};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -51,30 +51,31 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         Format::Jsonl => output::Format::Jsonl,
     };
     let mut printer = Printer::new(framing, Stream::Output);
-    let coverage =
-        run.passages(|passage, entries| scan(passage, arguments.format, entries), |entries| printer.print(&entries))?;
+    let coverage = run.passages(
+        |passage, checked, entries| scan(passage, &checked, arguments.format, entries),
+        |entries| printer.print(&entries),
+    )?;
+    let outcome = if coverage.is_partial { Outcome::Trouble } else { Outcome::Clean };
     printer.finish(&Summary::new(coverage))?;
-    Ok(if coverage.is_partial { Outcome::Trouble } else { Outcome::Clean })
+    Ok(outcome)
 }
 
-fn scan(mut passage: Passage, format: Format, entries: &mut Vec<String>) -> Result<()> {
-    let (settings, lines) = (&passage.input.settings, Lines::starting_at(passage.text, passage.start));
-    for record in std::mem::take(&mut passage.records) {
-        for case in record.verify(&settings.verifier()).cases {
-            for row in rows(&case, &passage, &record, &lines, &settings.graph) {
-                entries.push(if matches!(format, Format::Text) { line(&row) } else { serde_json::to_string(&row)? });
-            }
+fn scan(passage: &Passage, checked: &CheckedRecord, format: Format, entries: &mut Vec<String>) -> Result<()> {
+    let origin = passage.origin_of(&checked.record);
+    for case in &checked.analysis.cases {
+        for row in rows(case, &origin, &checked.record, &passage.input.settings.graph) {
+            entries.push(if matches!(format, Format::Text) { line(&row) } else { serde_json::to_string(&row)? });
         }
     }
     Ok(())
 }
 
-fn rows(case: &Case, passage: &Passage, record: &Record, lines: &Lines, graph: &Graph) -> Vec<Row> {
+fn rows(case: &Case, origin: &Origin, record: &Record, graph: &Graph) -> Vec<Row> {
     let text = &record.text;
     let row = |span: &std::ops::Range<usize>, kind, names| Row {
-        path: passage.input.name.clone(),
-        record: passage.id_of(record),
-        range: Span::new(&record.stored(span), lines),
+        path: origin.path.to_owned(),
+        record: origin.record.clone(),
+        range: Span::new(&record.stored(span), origin.lines),
         text: text[span.clone()].to_owned(),
         kind,
         names,

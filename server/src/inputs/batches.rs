@@ -13,8 +13,14 @@ use medrule_document::{Format, Piece, Splitter, Storage};
 use super::progress::Progress;
 use super::{Input, Run};
 
-/// How many results each thread may be ahead of the output. This bounds the memory of a run.
-const AHEAD: usize = 16;
+/// How many loads each thread may be ahead of the output. This bounds the memory of a run.
+const AHEAD: usize = 4;
+
+/// Small files go to a thread together, up to this many bytes, since each hand-over wakes another thread.
+const LOAD: usize = 32 << 10;
+
+/// What opening a file costs, in bytes of text.
+const FILE_WEIGHT: usize = 256;
 
 /// An input that is open.
 pub struct Source<'a> {
@@ -62,6 +68,20 @@ impl<'a> Batches<'a> {
         self.open = (!is_last).then(|| (source.clone(), splitter));
         Ok(Batch { source, pieces, is_last })
     }
+
+    /// One batch of a long file, or several short files. Nothing after the last.
+    fn next_load(&mut self) -> Option<Vec<Result<Batch<'a>>>> {
+        let (mut load, mut weight) = (Vec::new(), 0);
+        while let Some(batch) = self.next() {
+            let pieces = batch.iter().flat_map(|batch| &batch.pieces);
+            weight += FILE_WEIGHT + pieces.map(|piece| piece.bytes.len()).sum::<usize>();
+            load.push(batch);
+            if weight >= LOAD || self.open.is_some() {
+                break;
+            }
+        }
+        Some(load).filter(|load| !load.is_empty())
+    }
 }
 
 /// An error ends its input.
@@ -86,28 +106,29 @@ impl Run {
     ) {
         let (inputs, threads, progress) = (&self.inputs, self.threads, Progress::of(&self.inputs));
         let mut batches = Batches { inputs: inputs.iter(), open: None, progress: progress.clone() };
-        let first = batches.next();
-        let is_only = inputs.len() <= 1 && batches.open.is_none();
+        let first = batches.next_load();
+        let is_only = batches.inputs.len() == 0 && batches.open.is_none();
         let threads = if is_only { None } else { threads.or_else(|| thread::available_parallelism().ok()) };
-        let batches = first.into_iter().chain(batches);
-        let mut sink = |result| progress.aside(|| sink(result));
+        let loads = first.into_iter().chain(std::iter::from_fn(|| batches.next_load()));
+        let work = |load: Vec<Result<Batch<'a>>>| load.into_iter().map(|batch| batch.map(&work)).collect::<Vec<_>>();
+        let mut sink = |results: Vec<_>| progress.aside(|| results.into_iter().try_for_each(&mut sink));
         let Some(threads) = threads.map(NonZeroUsize::get).filter(|threads| *threads > 1) else {
-            _ = batches.map(|batch| batch.map(&work)).try_for_each(sink);
+            _ = loads.map(work).try_for_each(sink);
             return;
         };
-        // Each batch's place in line is taken while the batch is read, so the order needs no sorting.
-        let (batches, (line, places)) = (Mutex::new(batches), mpsc::sync_channel(threads * AHEAD));
+        // Each load's place in line is taken while the load is read, so the order needs no sorting.
+        let (loads, (line, places)) = (Mutex::new(loads), mpsc::sync_channel(threads * AHEAD));
         thread::scope(|scope| {
             for line in std::iter::repeat_n(line, threads) {
-                let (batches, work) = (&batches, &work);
+                let (loads, work) = (&loads, &work);
                 let next = move || {
-                    let mut batches = batches.lock().unwrap_or_else(PoisonError::into_inner);
-                    let (batch, (done, place)) = (batches.next()?, mpsc::sync_channel(1));
-                    line.send(place).ok().map(|()| (batch, done))
+                    let mut loads = loads.lock().unwrap_or_else(PoisonError::into_inner);
+                    let (load, (done, place)) = (loads.next()?, mpsc::sync_channel(1));
+                    line.send(place).ok().map(|()| (load, done))
                 };
                 scope.spawn(move || {
-                    while let Some((batch, done)) = next() {
-                        _ = done.send(batch.map(work));
+                    while let Some((load, done)) = next() {
+                        _ = done.send(work(load));
                     }
                 });
             }

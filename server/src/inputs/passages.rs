@@ -1,34 +1,41 @@
 //! Gives a command the records of every input, and accounts for all that could not be read.
 
+use std::cell::OnceCell;
 use std::io::{self, ErrorKind};
 use std::ops::ControlFlow;
 
 use anyhow::{Result, anyhow, bail};
-use medrule_document::{Content, Lines, Piece, Position, Record};
+use medrule_document::{CheckedRecord, Content, Lines, Piece, Position, Record};
 
 use super::{Batch, Input, NO_FILE, Run, Source};
-use crate::output;
+use crate::output::Origin;
 
 /// A plain file, or one line, element or row of a file of records.
 pub struct Passage<'a> {
     pub input: &'a Input,
-    /// As stored.
-    pub text: &'a str,
-    pub start: Position,
     /// Its number in a file of records.
     pub number: Option<usize>,
-    pub records: Vec<Record>,
+    /// As stored.
+    text: &'a str,
+    is_packed: bool,
+    start: Position,
+    lines: OnceCell<Lines<'a>>,
 }
 
-impl Passage<'_> {
+impl<'a> Passage<'a> {
     /// A record with no id of its own goes by its number.
-    pub fn id_of(&self, record: &Record) -> Option<String> {
-        record.id.clone().or(self.number.map(|number| format!("#{number}")))
+    pub fn origin_of(&self, record: &Record) -> Origin<'_> {
+        let record = record.id.clone().or(self.number.map(|number| format!("#{number}")));
+        Origin { path: &self.input.name, record, is_packed: self.is_packed, text: self.text, lines: self.lines() }
+    }
+
+    fn lines(&self) -> &Lines<'a> {
+        self.lines.get_or_init(|| Lines::starting_at(self.text, self.start))
     }
 }
 
 /// How much of the input was read.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct Coverage {
     pub files: usize,
     pub files_of_records: usize,
@@ -36,7 +43,10 @@ pub struct Coverage {
     pub passed_over: usize,
     pub without_text: usize,
     pub malformed: usize,
+    /// Records that were read, but that the verifier did not take.
+    pub refused: usize,
     pub is_partial: bool,
+    pub first_errors: Vec<String>,
 }
 
 #[derive(Default)]
@@ -44,35 +54,55 @@ struct Reading<T> {
     result: T,
     with_text: usize,
     without_text: usize,
-    malformed: Vec<String>,
+    malformed: usize,
+    refused: usize,
+    faults: Vec<String>,
     refusal: Option<anyhow::Error>,
 }
 
 impl<T> Reading<T> {
-    fn read(&mut self, source: &Source, piece: &Piece, work: impl Fn(Passage, &mut T) -> Result<()>) -> Result<()> {
+    fn read(
+        &mut self,
+        source: &Source,
+        piece: &Piece,
+        work: impl Fn(&Passage, CheckedRecord, &mut T) -> Result<()>,
+    ) -> Result<()> {
         let (input, is_plain) = (source.input, source.format.is_plain());
-        let mut fault = |at: Position, cause: &str| {
-            self.malformed.push(format!("{}:{}:{}: {cause}", input.name, at.line, at.column));
+        let mut fault = |count: &mut usize, at: Position, cause: &str| {
+            *count += 1;
+            self.faults.push(format!("{}:{}:{}: {cause}", input.name, at.line, at.column));
             Ok(())
         };
         let (number, text) = match piece.content {
             Content::Filler => return Ok(()),
-            Content::Fault(cause) => return fault(piece.start, cause),
+            Content::Fault(cause) => return fault(&mut self.malformed, piece.start, &cause.to_string()),
             Content::Record(number) => match piece.text() {
                 Ok(text) => ((!is_plain).then_some(number), text.content),
                 Err(error) if is_plain => return Err(error.into()),
-                Err(_) => return fault(piece.start, "the record holds a NUL byte, so it is not text"),
+                Err(_) => {
+                    return fault(&mut self.malformed, piece.start, "the record holds a NUL byte, so it is not text");
+                }
             },
         };
-        match source.format.records(&text) {
+        let is_packed = source.storage.is_gzipped;
+        let passage = Passage { input, number, text: &text, is_packed, start: piece.start, lines: OnceCell::new() };
+        let place = |offset| passage.lines().position(offset);
+        let records = match source.format.records(&text) {
+            Ok(records) => records,
             Err(refusal) if refusal.refuses_file => bail!(refusal.cause),
-            Err(broken) => fault(Lines::starting_at(&text, piece.start).position(broken.span.start), &broken.cause),
-            Ok(records) => {
-                self.with_text += usize::from(!records.is_empty());
-                self.without_text += usize::from(records.is_empty());
-                work(Passage { input, text: &text, start: piece.start, number, records }, &mut self.result)
+            Err(broken) => return fault(&mut self.malformed, place(broken.span.start), &broken.cause),
+        };
+        self.without_text += usize::from(records.is_empty());
+        for record in records {
+            match CheckedRecord::new(record, &input.settings) {
+                Ok(checked) => {
+                    self.with_text += 1;
+                    work(&passage, checked, &mut self.result)?;
+                }
+                Err(refusal) => fault(&mut self.refused, place(refusal.span.start), &refusal.cause)?,
             }
         }
+        Ok(())
     }
 }
 
@@ -85,10 +115,10 @@ struct Open {
 }
 
 impl Run {
-    /// `work` adds each passage to its batch's result, and `sink` takes those in order. A closed pipe ends the run.
+    /// `work` adds each checked record to its batch's result, and `sink` takes those in order. A closed pipe ends the run.
     pub fn passages<T: Default + Send>(
         &self,
-        work: impl Fn(Passage, &mut T) -> Result<()> + Sync,
+        work: impl Fn(&Passage, CheckedRecord, &mut T) -> Result<()> + Sync,
         mut sink: impl FnMut(T) -> io::Result<()>,
     ) -> Result<Coverage> {
         let (mut coverage, mut open, mut written) = (Coverage::default(), Open::default(), Ok(()));
@@ -111,12 +141,13 @@ impl Run {
                         return ControlFlow::Continue(());
                     }
                 };
-                reading.malformed.iter().for_each(output::complain);
+                reading.faults.iter().for_each(|fault| self.troubles.tell_of_record(fault));
                 reading.refusal.iter().for_each(|refusal| self.troubles.tell(refusal));
-                coverage.malformed += reading.malformed.len();
+                coverage.malformed += reading.malformed;
+                coverage.refused += reading.refused;
                 open.with_text += reading.with_text;
                 open.without_text += reading.without_text;
-                open.has_failed |= reading.refusal.is_some() || !reading.malformed.is_empty();
+                open.has_failed |= reading.refusal.is_some() || !reading.faults.is_empty();
                 if let Some(source) = ended {
                     self.close(&source, &std::mem::take(&mut open), &mut coverage);
                 }
@@ -127,7 +158,8 @@ impl Run {
         if written.as_ref().is_err_and(|error| error.kind() != ErrorKind::BrokenPipe) {
             written?;
         }
-        coverage.is_partial = coverage.malformed > 0 || !self.troubles.0.borrow().is_empty();
+        coverage.first_errors = self.troubles.first.take();
+        coverage.is_partial = !coverage.first_errors.is_empty();
         if coverage.passed_over == self.inputs.len() && !coverage.is_partial && !self.may_be_empty {
             bail!(NO_FILE);
         }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
-use medrule_document::{CheckedRecord, Text};
+use medrule_document::{CheckedRecord, Text, plain, write_whole};
 use medrule_kg::Severity;
 use serde::{Deserialize, Serialize};
 
@@ -69,8 +69,9 @@ impl Baseline {
     pub fn write(&self, entries: Vec<Entry>) -> Result<String> {
         let lines: Vec<_> = entries.iter().sorted().map(serde_json::to_string).try_collect()?;
         let text = format!("{{\"medrule-baseline\":{VERSION},\"findings\":[\n{}\n]}}\n", lines.join(",\n"));
-        fs::write(&self.path, text).with_context(|| format!("{}: cannot write the baseline", self.path.display()))?;
-        Ok(format!("Recorded {} in {}.\n", counted(lines.len(), "finding"), self.path.display()))
+        write_whole(&self.path, text.as_bytes())
+            .with_context(|| format!("{}: cannot write the baseline", self.path.display()))?;
+        Ok(format!("Recorded {} in {}.\n", counted(lines.len(), "finding"), plain(&self.path.display().to_string())))
     }
 
     /// One for each finding, in order.

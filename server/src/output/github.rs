@@ -4,15 +4,15 @@ use medrule_kg::Severity;
 use medrule_verify::Finding;
 
 use super::json::Span;
-use super::{Checked, plain};
+use super::{Origin, plain};
 
-pub fn annotation(file: &Checked, finding: &Finding) -> String {
+pub fn annotation(file: &Origin, finding: &Finding) -> String {
     let level = match finding.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
         Severity::Info | Severity::Hint => "notice",
     };
-    let Span { start, end } = Span::new(&finding.span, &file.lines);
+    let Span { start, end } = Span::new(&finding.span, file.lines);
     // GitHub takes columns only within one line.
     let columns =
         if start.line == end.line { format!(",col={},endColumn={}", start.column, end.column) } else { String::new() };

@@ -5,11 +5,11 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use medrule_document::CheckedRecord;
+use medrule_document::{CheckedRecord, is_web_page, plain_lines};
 use medrule_verify::{Evidence, Finding};
 
+use super::Origin;
 use super::summary::{Summary, percent};
-use super::{Checked, is_unprintable};
 
 const PAIRS_CHARTED: usize = 10;
 
@@ -64,7 +64,7 @@ fn chart(title: &str, bars: Vec<(String, usize)>) -> String {
     format!("<table><caption>{title}</caption>{}</table>", bars.iter().map(row).join(""))
 }
 
-pub fn record(file: &Checked, checked: &CheckedRecord) -> String {
+pub fn record(file: &Origin, checked: &CheckedRecord) -> String {
     let gravest = checked.findings.iter().map(|finding| finding.severity).max();
     let name = file.record.as_ref().map_or(String::new(), |id| format!("{} <small>in</small> ", escaped(id)));
     format!(
@@ -76,7 +76,7 @@ pub fn record(file: &Checked, checked: &CheckedRecord) -> String {
     )
 }
 
-fn finding(file: &Checked, finding: &Finding) -> String {
+fn finding(file: &Origin, finding: &Finding) -> String {
     let at = file.lines.position(finding.span.start);
     let evidence = if finding.evidence.is_empty() {
         String::new()
@@ -95,8 +95,7 @@ fn finding(file: &Checked, finding: &Finding) -> String {
 
 fn evidence(evidence: &Evidence) -> String {
     let (fact, source) = (escaped(&evidence.fact), escaped(&evidence.source));
-    // An overlay may give any address, and only a web page is linked.
-    if evidence.url.starts_with("https://") || evidence.url.starts_with("http://") {
+    if is_web_page(&evidence.url) {
         format!("<li>{fact} <a href=\"{}\">{source}</a></li>", escaped(&evidence.url))
     } else {
         format!("<li>{fact} <cite>{source}</cite></li>")
@@ -119,23 +118,27 @@ fn highlighted(checked: &CheckedRecord) -> String {
     }
     // Marks overlap, so the text is cut wherever one starts or ends.
     let cuts = marks.iter().flat_map(|(span, _)| [span.start, span.end]).chain([0, record.text.len()]);
+    let cuts = cuts.sorted().dedup().collect_vec();
+    let mut coming = marks.iter().sorted_by_key(|(span, _)| span.start).peekable();
+    let mut open = Vec::new();
     let stretch = |(start, end): (usize, usize)| {
-        let classes = marks.iter().filter(|(span, _)| span.contains(&start)).map(|(_, class)| class).unique().join(" ");
+        open.extend(coming.peeking_take_while(|(span, _)| span.start <= start));
+        open.retain(|(span, _)| span.contains(&start));
+        let classes = open.iter().map(|(_, class)| class).unique().join(" ");
         let text = escaped(&record.text[start..end]);
         if classes.is_empty() { text } else { format!("<mark class=\"{classes}\">{text}</mark>") }
     };
-    cuts.sorted().dedup().tuple_windows().map(stretch).collect()
+    cuts.into_iter().tuple_windows().map(stretch).collect()
 }
 
 fn escaped(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
+    for c in plain_lines(text).chars() {
         match c {
             '&' => escaped.push_str("&amp;"),
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '"' => escaped.push_str("&quot;"),
-            _ if is_unprintable(c) && !c.is_ascii_whitespace() => escaped.push(char::REPLACEMENT_CHARACTER),
             _ => escaped.push(c),
         }
     }

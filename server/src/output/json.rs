@@ -8,7 +8,7 @@ use medrule_verify::Finding;
 use serde::Serialize;
 use serde_json::json;
 
-use super::Checked;
+use super::Origin;
 
 #[derive(Serialize)]
 pub struct Span {
@@ -22,8 +22,8 @@ impl Span {
     }
 }
 
-pub fn finding(file: &Checked, finding: &Finding) -> Result<String> {
-    let range = |span| Span::new(span, &file.lines);
+pub fn finding(file: &Origin, finding: &Finding) -> Result<String> {
+    let range = |span| Span::new(span, file.lines);
     let fixes = finding.fixes.iter().map(|fix| {
         let edits: Vec<_> =
             fix.edits.iter().map(|edit| json!({"range": range(&edit.span), "text": edit.text})).collect();

@@ -3,7 +3,8 @@
 use std::io::{self, ErrorKind, Write};
 
 use super::summary::Summary;
-use super::{Format, html, sarif, unless_closed};
+use super::terminal::{escape_controls, unless_closed};
+use super::{Format, html, sarif};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stream {
@@ -44,7 +45,9 @@ impl Printer {
                 Format::Jsonl => ("", "\n"),
                 _ => ("", ""),
             };
-            text.extend([before, entry, after]);
+            // JSON leaves some control characters as they are.
+            let is_json = matches!(self.format, Format::Json | Format::Jsonl | Format::Sarif);
+            text.extend([before, &if is_json { escape_controls(entry) } else { entry.into() }, after]);
         }
         self.write(self.stream, &text)
     }

@@ -3,13 +3,15 @@
 use std::ops::Range;
 use std::path::Path;
 
+use medrule_document::plain_lines;
 use medrule_kg::Severity;
 use medrule_verify::{Code, Finding};
 use serde_json::{Value, json};
 
-use super::Checked;
+use super::Origin;
 use super::json::Span;
 use super::summary::Summary;
+use crate::inputs::absolute;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
@@ -19,31 +21,34 @@ pub fn opening() -> String {
         json!({
             "id": code.to_string(),
             "name": rule.name,
-            "shortDescription": {"text": rule.summary},
-            "help": {"text": code.page(), "markdown": code.page()},
+            "shortDescription": {"text": literal(rule.summary)},
+            "help": {"text": literal(rule.manual.trim()), "markdown": without_placeholders(&code.page())},
         })
     });
     let driver = json!({"name": "medrule", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>()});
     format!(
-        r#"{{"$schema":"{SCHEMA}","version":"2.1.0","runs":[{{"tool":{{"driver":{driver}}},"columnKind":"unicodeCodePoints","results":["#
+        r#"{{"$schema":"{SCHEMA}","version":"2.1.0","runs":[{{"tool":{{"driver":{driver}}},"columnKind":"unicodeCodePoints","newlineSequences":["\r\n","\n","\r"],"results":["#
     )
 }
 
 pub fn closing(summary: &Summary) -> String {
-    let notice = json!({"level": "note", "message": {"text": literal(summary.closing_lines().trim_end())}});
+    // Only a notification at `error` says that the results are incomplete.
+    let notice = |level, text: &str| json!({"level": level, "message": {"text": literal(text)}});
+    let errors = summary.coverage.first_errors.iter().map(|error| notice("error", error));
+    let notices: Vec<_> = errors.chain([notice("note", summary.closing_lines().trim_end())]).collect();
     let invocation =
-        json!({"executionSuccessful": !summary.coverage.is_partial, "toolExecutionNotifications": [notice]});
+        json!({"executionSuccessful": !summary.coverage.is_partial, "toolExecutionNotifications": notices});
     format!("\n],\"invocations\":[{invocation}]}}]}}\n")
 }
 
-pub fn result(file: &Checked, finding: &Finding) -> String {
-    let artifact = json!({"uri": uri(file.path)});
+pub fn result(file: &Origin, finding: &Finding) -> String {
+    let artifact = artifact(Path::new(file.path));
     let place = |span| json!({"artifactLocation": artifact, "region": region(file, span)});
     let related = finding.related.iter().enumerate().map(|(id, other)| {
         json!({"id": id, "physicalLocation": place(&other.span), "message": {"text": literal(&other.label)}})
     });
-    // SARIF cannot mark a fix as one for review, so only the safe ones are given.
-    let fixes = finding.fixes.iter().filter(|fix| fix.safe).map(|fix| {
+    // SARIF cannot mark a fix as one for review, so only the safe ones are given, and none inside an archive.
+    let fixes = finding.fixes.iter().filter(|fix| fix.safe && !file.is_packed).map(|fix| {
         let replacements = fix.edits.iter();
         let replacements = replacements
             .map(|edit| json!({"deletedRegion": region(file, &edit.span), "insertedContent": {"text": edit.text}}));
@@ -57,6 +62,7 @@ pub fn result(file: &Checked, finding: &Finding) -> String {
     };
     json!({
         "ruleId": finding.code.to_string(),
+        "ruleIndex": Code::all().position(|code| code == finding.code),
         "level": level,
         "message": {"text": literal(&finding.message)},
         "locations": [{"physicalLocation": place(&finding.span)}],
@@ -67,22 +73,35 @@ pub fn result(file: &Checked, finding: &Finding) -> String {
     .to_string()
 }
 
-fn region(file: &Checked, span: &Range<usize>) -> Value {
-    let Span { start, end } = Span::new(span, &file.lines);
+fn region(file: &Origin, span: &Range<usize>) -> Value {
+    let Span { start, end } = Span::new(span, file.lines);
     json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column})
 }
 
-/// In a SARIF message, brackets make a link and braces a placeholder.
+/// In a plain message, brackets make a link, and HTML is forbidden.
 fn literal(text: &str) -> String {
-    text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")
+    let text = plain_lines(text).replace('<', "‹").replace('>', "›");
+    without_placeholders(&text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]"))
 }
 
-fn uri(path: &str) -> String {
+fn without_placeholders(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
+}
+
+/// A relative reference needs a base, and a `file:` URI may hold no `..`.
+fn artifact(path: &Path) -> Value {
+    if path.is_absolute() {
+        json!({"uri": format!("file:///{}", encoded(&absolute(path)).trim_start_matches('/'))})
+    } else {
+        json!({"uri": encoded(path), "uriBaseId": "%SRCROOT%"})
+    }
+}
+
+fn encoded(path: &Path) -> String {
     let encode = |byte: u8| match byte {
         b'\\' if cfg!(windows) => "/".to_owned(),
         _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
     };
-    let encoded: String = path.bytes().map(encode).collect();
-    if Path::new(path).is_absolute() { format!("file:///{}", encoded.trim_start_matches('/')) } else { encoded }
+    path.as_os_str().as_encoded_bytes().iter().copied().map(encode).collect()
 }

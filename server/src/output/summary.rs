@@ -131,9 +131,10 @@ impl Summary {
     }
 
     pub fn result_lines(&self) -> String {
-        let (tally, coverage) = (&self.tally, self.coverage);
+        let (tally, coverage) = (&self.tally, &self.coverage);
         let left_out = [
             (coverage.malformed, "malformed record", ""),
+            (coverage.refused, "refused record", ""),
             (coverage.without_text, "record", " with no text"),
             (coverage.passed_over, "file", " with no field known to hold text (see --field)"),
         ];

@@ -4,16 +4,19 @@ use std::ops::Range;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use itertools::Itertools;
+use medrule_document::{is_unprintable, plain};
 use medrule_kg::Severity;
 use medrule_verify::Finding;
 
-use super::{Checked, is_unprintable, plain};
+use super::Origin;
 
 /// A whole note is often one line, so an excerpt keeps only this many bytes on each side of what it marks.
 const CONTEXT: usize = 45;
+/// The renderer reads every line of an excerpt, so marks that are further apart get one each.
+const FAR_LINES: usize = 100;
 const MOST_EVIDENCE: usize = 4;
 
-pub fn concise(file: &Checked, finding: &Finding) -> String {
+pub fn concise(file: &Origin, finding: &Finding) -> String {
     let at = file.lines.position(finding.span.start);
     plain(&format!(
         "{}:{}:{}: {}[{}] {}",
@@ -28,7 +31,7 @@ struct Mark {
     label: Option<String>,
 }
 
-pub fn full(file: &Checked, finding: &Finding) -> String {
+pub fn full(file: &Origin, finding: &Finding) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -39,7 +42,16 @@ pub fn full(file: &Checked, finding: &Finding) -> String {
     let related =
         finding.related.iter().map(|other| Mark { span: other.span.clone(), label: Some(plain(&other.label)) });
     let marks = related.chain([Mark { span: finding.span.clone(), label: None }]).sorted_by_key(|mark| mark.span.start);
-    let mut group = Group::with_title(title).element(excerpt(file, marks.collect()));
+    let mut group = Group::with_title(title);
+    let mut near: Vec<Mark> = Vec::new();
+    for mark in marks {
+        let line = |mark: &Mark| file.lines.position(mark.span.start).line;
+        if near.last().is_some_and(|last| line(&mark) - line(last) > FAR_LINES) {
+            group = group.element(excerpt(file, std::mem::take(&mut near)));
+        }
+        near.push(mark);
+    }
+    group = group.element(excerpt(file, near));
 
     let evidence = finding.evidence.iter().take(MOST_EVIDENCE).into_group_map_by(|evidence| &evidence.source);
     for first in finding.evidence.iter().take(MOST_EVIDENCE).unique_by(|evidence| &evidence.source) {
@@ -65,7 +77,7 @@ pub fn full(file: &Checked, finding: &Finding) -> String {
 }
 
 /// The lines from the first mark to the last, each cut down to what surrounds its marks.
-fn excerpt<'a>(file: &Checked, marks: Vec<Mark>) -> Snippet<'a, Annotation<'a>> {
+fn excerpt<'a>(file: &Origin, marks: Vec<Mark>) -> Snippet<'a, Annotation<'a>> {
     let mut by_line = marks.into_iter().into_group_map_by(|mark| file.lines.position(mark.span.start).line);
     let (first, last) = by_line.keys().copied().minmax().into_option().unwrap_or((1, 1));
     let (mut source, mut annotations) = (String::new(), Vec::new());

@@ -1,30 +1,35 @@
 //! The `[completion]` table: how hard the controller steers, and how its rules compose.
 
-use std::iter::Peekable;
-
 use medrule_verify::Code;
 use serde::Deserialize;
 use serde::de::{Deserializer, Error};
 
+use super::formula::Formula;
+
 const MOST_FACTS: usize = 50;
 const MOST_WEIGHT: f32 = 1000.0;
-const LONGEST_POLICY: usize = 500;
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Completion {
     /// λ: what a wholly broken rule costs, in nats.
     #[serde(deserialize_with = "weight")]
+    #[cfg_attr(test, schemars(range(min = 0, max = MOST_WEIGHT)))]
     pub lambda: f32,
     /// How many facts go into the prompt.
     #[serde(deserialize_with = "depth")]
+    #[cfg_attr(test, schemars(range(max = MOST_FACTS)))]
     pub k: usize,
     /// ε: a policy that falls short by less than this costs nothing.
     #[serde(deserialize_with = "share")]
+    #[cfg_attr(test, schemars(range(min = 0, max = 1)))]
     pub epsilon: f32,
     /// The most that the embeddings add to a logit.
     #[serde(deserialize_with = "weight")]
+    #[cfg_attr(test, schemars(range(min = 0, max = MOST_WEIGHT)))]
     pub embedding_bias: f32,
+    /// Rules that are judged together. Any other is judged alone.
     policy: Vec<Policy>,
 }
 
@@ -35,19 +40,17 @@ impl Default for Completion {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct Policy {
+    /// Rules or families joined by `and` and `or`, such as `C1 and (R3 or C8)`.
     #[serde(deserialize_with = "formula")]
+    #[cfg_attr(test, schemars(with = "String"))]
     rules: Formula,
+    /// In place of the table's λ.
     #[serde(default, deserialize_with = "own_weight")]
+    #[cfg_attr(test, schemars(with = "f32", range(min = 0, max = MOST_WEIGHT), skip_serializing_if = "Option::is_none"))]
     lambda: Option<f32>,
-}
-
-#[derive(Clone, Debug)]
-enum Formula {
-    Rule(Code),
-    And(Vec<Formula>),
-    Or(Vec<Formula>),
 }
 
 impl Completion {
@@ -64,61 +67,6 @@ impl Completion {
         let lone = Code::all().filter(|code| !self.policy.iter().any(|policy| policy.rules.names(*code)));
         let composed = self.policy.iter().map(|policy| cost(&policy.rules, policy.lambda.unwrap_or(self.lambda)));
         lone.map(|code| cost(&Formula::Rule(code), self.lambda)).chain(composed).sum()
-    }
-}
-
-impl Formula {
-    fn satisfaction(&self, of_rule: &dyn Fn(Code) -> f32) -> f32 {
-        match self {
-            Self::Rule(code) => of_rule(*code),
-            Self::And(parts) => parts.iter().map(|part| part.satisfaction(of_rule)).product(),
-            Self::Or(parts) => parts.iter().map(|part| part.satisfaction(of_rule)).fold(0.0, f32::max),
-        }
-    }
-
-    fn names(&self, code: Code) -> bool {
-        match self {
-            Self::Rule(own) => *own == code,
-            Self::And(parts) | Self::Or(parts) => parts.iter().any(|part| part.names(code)),
-        }
-    }
-
-    fn parse(text: &str) -> Result<Self, String> {
-        if text.len() > LONGEST_POLICY {
-            return Err(format!("a policy has at most {LONGEST_POLICY} characters"));
-        }
-        let spaced = text.replace('(', " ( ").replace(')', " ) ");
-        let mut words = spaced.split_whitespace().peekable();
-        let formula = Self::alternatives(&mut words)?;
-        words.next().map_or(Ok(formula), |word| Err(format!("expected `and` or `or`, found `{word}`")))
-    }
-
-    fn alternatives<'a>(words: &mut Peekable<impl Iterator<Item = &'a str>>) -> Result<Self, String> {
-        let mut alternatives = Vec::new();
-        loop {
-            let mut parts = vec![Self::term(words)?];
-            while words.next_if_eq(&"and").is_some() {
-                parts.push(Self::term(words)?);
-            }
-            alternatives.push(Self::And(parts));
-            if words.next_if_eq(&"or").is_none() {
-                return Ok(Self::Or(alternatives));
-            }
-        }
-    }
-
-    fn term<'a>(words: &mut Peekable<impl Iterator<Item = &'a str>>) -> Result<Self, String> {
-        let family = |codes: &[Code]| Ok(Self::And(codes.iter().copied().map(Self::Rule).collect()));
-        match words.next().ok_or("expected a rule at the end of the policy")? {
-            "(" => {
-                let inner = Self::alternatives(words)?;
-                words.next_if_eq(&")").map(|_| inner).ok_or_else(|| "expected `)`".to_owned())
-            }
-            "R1" => family(&[Code::C1]),
-            "R2" => family(&[Code::C4, Code::C5, Code::C6]),
-            "R3" => family(&[Code::C2, Code::C7]),
-            word => Code::parse(word).map(Self::Rule),
-        }
     }
 }
 

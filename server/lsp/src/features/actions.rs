@@ -1,14 +1,17 @@
 //! Quick fixes, and the action that applies all the safe ones.
 
-use medrule_document::{Buffer, Safety};
+use medrule_document::{Buffer, Safety, plain};
 use medrule_verify::Edit;
-use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams};
+use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command};
 
 use super::diagnostics::diagnostic;
 use super::suppress;
 use crate::document::Document;
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.medrule");
+
+/// Its argument is a workspace edit.
+pub const APPLY: &str = "medrule.apply";
 
 pub fn actions(document: &Document, params: &CodeActionParams) -> Vec<CodeActionOrCommand> {
     let wanted = |kind: &CodeActionKind| {
@@ -17,7 +20,7 @@ pub fn actions(document: &Document, params: &CodeActionParams) -> Vec<CodeAction
         params.context.only.as_ref().is_none_or(|only| only.iter().any(covers))
     };
     let (start, end) = (document.offset(params.range.start), document.offset(params.range.end));
-    let here = document.findings.iter().filter(|finding| finding.span.start <= end && start <= finding.span.end);
+    let here = document.checked.findings().filter(|finding| finding.span.start <= end && start <= finding.span.end);
     let mut actions = Vec::new();
     for finding in here.filter(|_| wanted(&CodeActionKind::QUICKFIX)) {
         actions.extend(finding.fixes.iter().map(|fix| CodeAction {
@@ -29,16 +32,24 @@ pub fn actions(document: &Document, params: &CodeActionParams) -> Vec<CodeAction
     }
     // Fixing the whole text is dear, and editors ask for actions at every move of the cursor.
     let is_asked = params.context.only.is_some() || !actions.is_empty();
-    if is_asked && wanted(&FIX_ALL) && document.findings.iter().any(|finding| Safety::Safe.choose(finding).is_some()) {
+    if is_asked && wanted(&FIX_ALL) && document.checked.findings().any(|finding| Safety::Safe.choose(finding).is_some())
+    {
         let fixed = Buffer::fix_all(&document.name, &document.text, Safety::Safe, &document.settings).text;
         actions.push(action(document, "Apply all safe medrule fixes", FIX_ALL, &[difference(&document.text, &fixed)]));
+    }
+    if document.abilities.needs_commands {
+        return actions.into_iter().filter_map(as_command).map(CodeActionOrCommand::Command).collect();
     }
     actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()
 }
 
+fn as_command(CodeAction { title, command, edit, .. }: CodeAction) -> Option<Command> {
+    command.or_else(|| Some(Command::new(title, APPLY.to_owned(), Some(vec![serde_json::to_value(edit?).ok()?]))))
+}
+
 fn action(document: &Document, title: &str, kind: CodeActionKind, edits: &[Edit]) -> CodeAction {
     let edit = document.workspace_edit(edits);
-    CodeAction { title: title.to_owned(), kind: Some(kind), edit: Some(edit), ..CodeAction::default() }
+    CodeAction { title: plain(title), kind: Some(kind), edit: Some(edit), ..CodeAction::default() }
 }
 
 /// One edit from `old` to `new`, which leaves their common start and end alone and splits no line end.

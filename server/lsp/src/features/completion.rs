@@ -1,5 +1,6 @@
 //! Drug names, and the model's text as ghost text or as an item of the menu.
 
+use medrule_document::CheckedRecord;
 use medrule_generate::{Suggestion, suggest};
 use medrule_kg::Severity;
 use tower_lsp_server::ls_types::{
@@ -14,16 +15,14 @@ const PREFIX_OUTSIDE_NOTES: usize = 4;
 
 pub fn names(document: &Document, position: Position) -> CompletionList {
     let cursor = document.offset(position);
-    let here = document.contents.parts.iter().find_map(|part| match &part.record {
-        Some(record) => Some((part, &record.text, record.offset_in_text(cursor)?)),
-        None => Some((part, &document.text, cursor)),
-    });
-    let Some((part, text, cursor)) = here else { return CompletionList::default() };
-    let found = suggest(&document.settings, text, cursor);
+    let Some((CheckedRecord { record, .. }, cursor)) = document.checked.record_at(cursor) else {
+        return CompletionList::default();
+    };
+    let found = suggest(&document.settings, &record.text, cursor);
     if found.replace.len() < PREFIX_OUTSIDE_NOTES && !document.is_clinical() {
         return CompletionList { is_incomplete: true, ..CompletionList::default() };
     }
-    let range = document.range(&part.place(&found.replace));
+    let range = document.range(&record.stored(&found.replace));
     let items = found.items.iter().enumerate().map(|(rank, suggestion)| name(suggestion, rank, range)).collect();
     CompletionList { is_incomplete: found.is_incomplete, items }
 }

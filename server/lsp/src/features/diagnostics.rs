@@ -1,23 +1,23 @@
 //! Findings as diagnostics.
 
+use medrule_document::{is_web_page, plain};
 use medrule_kg::Severity;
 use medrule_verify::Finding;
 use tower_lsp_server::ls_types::{
     CodeDescription, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Range,
 };
 
-use super::hover::is_web_page;
 use crate::document::Document;
 
 pub fn all(document: &Document) -> Vec<Diagnostic> {
     let malformed =
-        document.contents.malformed.iter().map(|record| unchecked(document.range(&record.span), &record.cause));
-    document.findings.iter().map(|finding| diagnostic(document, finding)).chain(malformed).collect()
+        document.checked.malformed.iter().map(|record| unchecked(document.range(&record.span), &record.cause));
+    document.checked.findings().map(|finding| diagnostic(document, finding)).chain(malformed).collect()
 }
 
 /// Stands in for the findings after a panic, so that the text does not look clean.
 pub fn failure() -> Diagnostic {
-    unchecked(Range::default(), "medrule failed, and its log has the cause")
+    unchecked(Range::default(), "medrule failed on this text, which is a bug in medrule")
 }
 
 fn unchecked(range: Range, cause: &str) -> Diagnostic {
@@ -28,9 +28,8 @@ fn unchecked(range: Range, cause: &str) -> Diagnostic {
 pub fn diagnostic(document: &Document, finding: &Finding) -> Diagnostic {
     let related = finding.related.iter().map(|other| DiagnosticRelatedInformation {
         location: Location::new(document.uri.clone(), document.range(&other.span)),
-        message: other.label.clone(),
+        message: plain(&other.label),
     });
-    // An overlay may give any address, and a click on the code should open nothing but a web page.
     let pages = finding.evidence.iter().map(|evidence| &evidence.url).filter(|url| is_web_page(url));
     Diagnostic {
         code_description: pages.filter_map(|url| url.parse().ok()).map(|href| CodeDescription { href }).next(),
@@ -43,7 +42,7 @@ pub fn diagnostic(document: &Document, finding: &Finding) -> Diagnostic {
         }),
         code: Some(NumberOrString::String(finding.code.to_string())),
         source: Some("medrule".to_owned()),
-        message: finding.message.clone(),
+        message: plain(&finding.message),
         related_information: Some(related.collect()),
         ..Diagnostic::default()
     }

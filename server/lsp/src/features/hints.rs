@@ -8,7 +8,7 @@ use crate::document::Document;
 pub fn hints(document: &Document, range: Range) -> Vec<InlayHint> {
     let graph = &document.settings.graph;
     let shown = document.offset(range.start)..=document.offset(range.end);
-    let mentions: Vec<_> = document.contents.mentions().collect();
+    let mentions: Vec<_> = document.checked.mentions().collect();
     let is_brand = |mention: &Mention| matches!(mention.spelling, Spelling::Exact(name) if graph.name(name).is_brand);
     // As in "Coumadin (warfarin)" and "warfarin (Coumadin)".
     let is_spelt_out = |pair: &[Mention]| {

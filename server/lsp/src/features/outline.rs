@@ -1,7 +1,10 @@
 //! The outline: turns, titles and labelled sections, each within the one that is open above it.
 
+use medrule_document::plain;
 use medrule_grammar::{Kind, Token};
-use tower_lsp_server::ls_types::{DocumentSymbol, SymbolKind};
+use tower_lsp_server::ls_types::{
+    DocumentSymbol, DocumentSymbolResponse, Location, SymbolInformation, SymbolKind, Uri,
+};
 
 use crate::document::{Document, Span};
 
@@ -13,8 +16,27 @@ struct Heading {
     span: Span,
 }
 
-pub fn outline(document: &Document) -> Vec<DocumentSymbol> {
-    let Some(analysis) = document.contents.plain().filter(|_| document.is_clinical()) else { return Vec::new() };
+pub fn outline(document: &Document) -> DocumentSymbolResponse {
+    match document.abilities.needs_flat_symbols {
+        true => DocumentSymbolResponse::Flat(flatten(symbols(document), None, &document.uri)),
+        false => DocumentSymbolResponse::Nested(symbols(document)),
+    }
+}
+
+fn flatten(symbols: Vec<DocumentSymbol>, container: Option<&str>, uri: &Uri) -> Vec<SymbolInformation> {
+    let mut flat = Vec::new();
+    for DocumentSymbol { name, kind, range, children, .. } in symbols {
+        let inner = flatten(children.unwrap_or_default(), Some(&name), uri);
+        let (location, container_name) = (Location::new(uri.clone(), range), container.map(str::to_owned));
+        #[allow(deprecated, reason = "the field has no default")]
+        flat.push(SymbolInformation { name, kind, location, container_name, tags: None, deprecated: None });
+        flat.extend(inner);
+    }
+    flat
+}
+
+fn symbols(document: &Document) -> Vec<DocumentSymbol> {
+    let Some(analysis) = document.checked.plain().filter(|_| document.is_clinical()) else { return Vec::new() };
     let text = &document.text;
     // In a note, "A:" and "Patient:" head a section and start no turn.
     let has_turns = analysis.cases.iter().any(|case| case.is_transcript);
@@ -24,7 +46,7 @@ pub fn outline(document: &Document) -> Vec<DocumentSymbol> {
         let before = text[..span.start].trim_end_matches([' ', '\t', '\u{feff}']);
         let depth = match kind {
             Kind::Speaker if has_turns => 0,
-            Kind::Title => text[span.clone()].bytes().take_while(|byte| *byte == b'#').count(),
+            Kind::Title => text[span.clone()].bytes().take_while(|byte| *byte == b'#').count().min(LABEL_DEPTH - 1),
             Kind::Speaker | Kind::Label => LABEL_DEPTH,
             _ => return None,
         };
@@ -46,7 +68,7 @@ fn nest(document: &Document, mut headings: &[Heading], end: usize) -> Vec<Docume
         #[allow(deprecated, reason = "the field has no default")]
         symbols.push(DocumentSymbol {
             // The protocol forbids an empty name.
-            name: if name.is_empty() { written } else { name }.to_owned(),
+            name: plain(if name.is_empty() { written } else { name }),
             kind: if heading.depth == 0 { SymbolKind::EVENT } else { SymbolKind::NAMESPACE },
             range: document.range(&whole),
             selection_range: document.range(&trimmed(heading.span.end)),

@@ -1,10 +1,10 @@
 //! `medrule/regimen`: each patient's drugs and the findings among them, for an editor to picture.
 
+use medrule_document::{CheckedRecord, plain};
 use medrule_verify::{Case, Finding};
 use serde::{Deserialize, Serialize};
 use tower_lsp_server::ls_types::{Range, TextDocumentIdentifier};
 
-use crate::contents::Part;
 use crate::document::{Document, Span};
 
 #[derive(Deserialize)]
@@ -48,19 +48,20 @@ struct Found {
 }
 
 pub fn regimens(document: &Document) -> Regimens {
-    let parts = document.contents.parts.iter();
-    let patients = parts.flat_map(|part| part.analysis.cases.iter().map(move |case| patient(document, part, case)));
+    let records = document.checked.records.iter();
+    let patients =
+        records.flat_map(|checked| checked.analysis.cases.iter().map(move |case| patient(document, checked, case)));
     let patients = patients.filter(|patient| !patient.drugs.is_empty() || !patient.findings.is_empty()).collect();
     let excluded = document.is_excluded().then(|| "medrule.toml excludes this file".to_owned());
-    let unchecked = excluded.or_else(|| Some(document.contents.malformed.first()?.cause.clone()));
+    let unchecked = excluded.or_else(|| Some(document.checked.malformed.first()?.cause.clone()));
     Regimens { version: document.version, unchecked, patients }
 }
 
-fn patient(document: &Document, part: &Part, case: &Case) -> Patient {
+fn patient(document: &Document, checked: &CheckedRecord, case: &Case) -> Patient {
     let graph = &document.settings.graph;
-    let place = |span: &Span| document.range(&part.place(span));
+    let place = |span: &Span| document.range(&checked.record.stored(span));
     let is_shown = |finding: &&Finding| case.span.contains(&finding.span.start) && document.settings.shows(finding);
-    let findings: Vec<_> = part.analysis.findings.iter().filter(is_shown).collect();
+    let findings: Vec<_> = checked.analysis.findings.iter().filter(is_shown).collect();
     let mut drugs: Vec<Drug> = Vec::new();
     let (taken, others): (Vec<_>, Vec<_>) = case.mentions.iter().partition(|mention| mention.in_regimen);
     for mention in taken.into_iter().chain(others) {
@@ -78,7 +79,7 @@ fn patient(document: &Document, part: &Part, case: &Case) -> Patient {
         drugs: finding.drugs.clone(),
         code: finding.code.to_string(),
         severity: finding.severity.to_string(),
-        message: finding.message.clone(),
+        message: plain(&finding.message),
         range: place(&finding.span),
     };
     Patient { drugs, findings: findings.into_iter().map(found).collect() }

@@ -29,7 +29,7 @@ pub fn action(document: &Document, finding: &Finding) -> Option<CodeAction> {
     let tried = apply(&document.text, &[comment(document, finding, &subject, "a reason")?]);
     let alike = |other: &&Finding| (other.code, &other.drugs) == (finding.code, &finding.drugs);
     let count = |findings: &[Finding]| findings.iter().filter(alike).count();
-    if count(&document.settings.verifier().verify(&tried).findings) >= count(&document.contents.plain()?.findings) {
+    if count(&document.settings.verifier().verify(&tried).findings) >= count(&document.checked.plain()?.findings) {
         return None;
     }
     let mut action = CodeAction {
@@ -57,7 +57,7 @@ pub fn with_reason(document: &Document, request: &Request) -> Result<WorkspaceEd
     let start = document.offset(request.position);
     let is_meant = |finding: &&Finding| finding.span.start == start && subject(document, finding) == request.subject;
     let finding =
-        document.findings.iter().find(is_meant).filter(|_| request.version == document.version).ok_or(CHANGED)?;
+        document.checked.findings().find(is_meant).filter(|_| request.version == document.version).ok_or(CHANGED)?;
     let edit = comment(document, finding, &request.subject, &request.reason).ok_or(CHANGED)?;
     Ok(document.workspace_edit(&[edit]))
 }
@@ -74,7 +74,7 @@ fn one_line(text: &str) -> String {
 /// After the finding's paragraph, so that it splits no list, table or wrapped sentence. A transcript gets it before
 /// its first turn, since one in a model's turn suppresses nothing.
 fn comment(document: &Document, finding: &Finding, subject: &str, reason: &str) -> Option<Edit> {
-    let (text, cases) = (&document.text, &document.contents.plain()?.cases);
+    let (text, cases) = (&document.text, &document.checked.plain()?.cases);
     let index = cases.iter().rposition(|case| case.span.start <= finding.span.start)?;
     let comment = format!("<!-- medrule: ignore {subject}: {} -->", one_line(reason));
     let newline = ["\r\n", "\n", "\r"].into_iter().find(|ending| text.contains(ending)).unwrap_or("\n");

@@ -34,10 +34,15 @@ fn modifiers(mention: &Mention) -> u32 {
 }
 
 pub fn tokens(document: &Document) -> SemanticTokens {
-    let known = document.contents.mentions().filter(|mention| !mention.agents.is_empty());
+    let known = document.checked.mentions().filter(|mention| !mention.agents.is_empty());
     let drugs = known.map(|mention| (mention.span.clone(), DRUG, modifiers(&mention)));
-    let targets = document.contents.parts.iter().flat_map(|part| {
-        part.analysis.cases.iter().flat_map(|case| &case.targets).map(|(span, _)| (part.place(span), ENZYME, 0))
+    let targets = document.checked.records.iter().flat_map(|checked| {
+        checked
+            .analysis
+            .cases
+            .iter()
+            .flat_map(|case| &case.targets)
+            .map(|(span, _)| (checked.record.stored(span), ENZYME, 0))
     });
     let mut names: Vec<_> = drugs.chain(targets).collect();
     names.sort_by_key(|(span, ..)| span.start);

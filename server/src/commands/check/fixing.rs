@@ -1,11 +1,12 @@
 //! `--fix` and `--diff`. Fixing is a pass of its own, so that the check after it points into the files as they then are.
 
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self, Seek};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
+use itertools::Itertools;
 use medrule_document::{CheckedRecord, Content, Draft, MOST_BYTES, Piece, Replacement, Safety, Text};
 
 use crate::inputs::{Batch, Run, Source};
@@ -28,7 +29,7 @@ fn rewrite(batch: Batch<'_>, safety: Safety) -> Rewritten<'_> {
         count += fixed.map_or(0, |(_, count)| count);
         Ok(())
     });
-    let old = batch.pieces.into_iter().flat_map(|piece| piece.bytes).collect();
+    let old = batch.pieces.into_iter().map(|piece| piece.bytes).concat();
     Rewritten { source: batch.source, old, new: fixed.map(|()| new), count, is_last: batch.is_last }
 }
 
@@ -37,7 +38,8 @@ fn fix(piece: &Piece, source: &Source, safety: Safety) -> Result<Option<(Vec<u8>
     let (Content::Record(_), Ok(text)) = (piece.content, piece.text()) else { return Ok(None) };
     let fixed = medrule_document::fix(&text.content, safety, |text| {
         let records = source.format.records(text).unwrap_or_default();
-        records.into_iter().flat_map(|record| CheckedRecord::new(record, &source.input.settings).findings).collect()
+        let checked = records.into_iter().flat_map(|record| CheckedRecord::new(record, &source.input.settings));
+        checked.flat_map(|checked| checked.findings).collect()
     });
     Ok(if fixed.count > 0 { Some((text.encode(&fixed.text)?, fixed.count)) } else { None })
 }
@@ -117,7 +119,7 @@ pub fn apply(run: &mut Run, safety: Safety) -> Result<usize> {
             *spool = fixed;
         }
         spool.rewind()?;
-        output::unless_closed(io::copy(spool, &mut io::stdout()).and_then(|_| io::stdout().flush()))?;
+        output::print_file(spool).context("cannot print the fixed input")?;
     }
     Ok(total)
 }
@@ -148,9 +150,7 @@ pub fn diff(run: &mut Run, safety: Safety) -> Result<usize> {
             let name = &next.source.input.name;
             let shown = whole.and_then(|(old, new, count)| {
                 if count > 0 {
-                    output::print_bytes(
-                        output::diff(name, &Text::decode(&old)?.content, &Text::decode(&new)?.content).as_bytes(),
-                    )?;
+                    output::print_diff(name, &Text::decode(&old)?.content, &Text::decode(&new)?.content)?;
                 }
                 Ok(count)
             });
