@@ -1,34 +1,36 @@
-//! Compiles the name automaton and the word list, which are too slow to build at every start.
+//! Loads the tables in `data/` with this crate's own loader and writes the result, so that a start has nothing to parse.
 
-use std::collections::BTreeMap;
+#[allow(dead_code, unused_imports)]
+#[path = "src/lib.rs"]
+mod library;
+
 use std::error::Error;
 use std::path::Path;
 use std::{env, fs};
 
-#[allow(dead_code)]
-#[path = "src/words.rs"]
-mod words;
+use medrule_words::Vocabulary;
+
+// The library's files name each other from the crate's root.
+use crate::library::*;
+
+/// Nearly every word that is looked up is found, and a hit stays quick in a full table.
+const ENGLISH_FULLNESS: f32 = 0.8;
+const SUBSTANCES_FULLNESS: f32 = 0.6;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed=src/words.rs");
-    let read = |name: &str| {
-        println!("cargo::rerun-if-changed=data/{name}");
-        fs::read_to_string(Path::new("data").join(name))
-    };
+    println!("cargo::rerun-if-changed=data");
+    println!("cargo::rustc-cfg=graph_is_compiled");
+    let read = |name: &str| fs::read_to_string(Path::new("data").join(name)).unwrap_or_else(|e| panic!("{name}: {e}"));
     let out = env::var("OUT_DIR")?;
-    let out = Path::new(&out);
+    let write = |name: &str, bytes: &[u8]| fs::write(Path::new(&out).join(name), bytes);
 
-    let mut patterns = BTreeMap::new();
-    for (row, line) in (0u32..).zip(read("names.tsv")?.lines().skip(1)) {
-        let name = line.split('\t').next().unwrap_or_default();
-        patterns.entry(words::Words::new(name).into_folded()).or_insert(row);
-    }
-    let automaton = daachorse::DoubleArrayAhoCorasick::<u32>::with_values(patterns).map_err(|e| e.to_string())?;
-    fs::write(out.join("names.automaton"), automaton.serialize())?;
-
-    for name in ["english", "substances"] {
-        let set = fst::Set::from_iter(read(&format!("{name}.txt"))?.lines())?;
-        fs::write(out.join(format!("{name}.fst")), set.as_fst().as_bytes())?;
+    let graph = Graph::from_tables(read).map_err(|error| format!("kg/data/{error}"))?;
+    write("graph", &postcard::to_stdvec(&graph)?)?;
+    write("citations", graph.citations.as_bytes())?;
+    write("names", &graph.compiled_names.to_bytes())?;
+    for (name, fullness) in [("english", ENGLISH_FULLNESS), ("substances", SUBSTANCES_FULLNESS)] {
+        let list = read(&format!("{name}.txt"));
+        write(name, Vocabulary::new(list.lines().collect::<Vec<_>>().into_iter(), fullness).as_bytes())?;
     }
     Ok(())
 }

@@ -2,6 +2,8 @@
 //!
 //! Internal to medrule, with no stable interface. `src/parser.c` is generated from `grammar.js`.
 
+mod outline;
+
 use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -9,6 +11,8 @@ use std::sync::LazyLock;
 pub use tree_sitter::{InputEdit, Point, Tree};
 use tree_sitter::{Language, Parser};
 use tree_sitter_language::LanguageFn;
+
+pub use crate::outline::tokenize;
 
 #[allow(unsafe_code)]
 static LANGUAGE: LazyLock<Language> = LazyLock::new(|| {

@@ -48,7 +48,7 @@ impl Graph {
 
     /// The source's title, and the place in it.
     pub fn cite(&self, id: FactId) -> String {
-        let (source, citation) = (self.source(id), &self.fact(id).citation);
+        let (source, citation) = (self.source(id), self.citation(id));
         match citation.split(' ').collect::<Vec<_>>()[..] {
             [section, ..] if source.is_label => {
                 format!("{}, {} (model-extracted)", source.title, section.replace('_', " "))

@@ -1,24 +1,27 @@
 //! The edges of the graph.
 
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
 use crate::{AgentId, RiskId, Route, Severity, TargetId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FactId(pub(crate) u32);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fact {
     pub subject: AgentId,
     pub statement: Statement,
     /// ω, from 0 to 1. Where two sources grade the same thing, the more confident one stands.
     pub confidence: f32,
     pub(crate) source: u32,
-    /// The place in the source.
-    pub citation: String,
+    /// The place in the source, as a stretch of the graph's citations.
+    pub(crate) citation: Range<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Statement {
     /// `with` is a drug that must be taken too for the effect to hold.
     Inhibits {
@@ -59,7 +62,9 @@ pub enum Statement {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames, Serialize, Deserialize,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Strength {
     Weak,
@@ -70,7 +75,9 @@ pub enum Strength {
 }
 
 /// How much a drug's level depends on an enzyme or a transporter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames, Serialize, Deserialize,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Dependence {
     Minor,
@@ -78,7 +85,9 @@ pub enum Dependence {
     Sensitive,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames, Serialize, Deserialize,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Level {
     Low,
@@ -87,7 +96,7 @@ pub enum Level {
 }
 
 /// The drugs on the far side of a pair fact.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Group {
     Agent(AgentId),
     Inhibitors(TargetId, Strength),
@@ -99,7 +108,7 @@ pub enum Group {
 }
 
 /// What a source says of a pair.
-#[derive(Clone, Copy, Debug, PartialEq, EnumString, VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, EnumString, VariantNames, Serialize, Deserialize)]
 #[strum(serialize_all = "lowercase")]
 pub enum Advice {
     #[strum(disabled)]
@@ -131,14 +140,14 @@ pub enum Advice {
     Regraded(Severity),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Change {
     Rises,
     Falls,
 }
 
 /// What taking a pair does: to the level or effect of either drug, and to the patient.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Effect {
     pub subject: Option<Change>,
     pub other: Option<Change>,

@@ -1,14 +1,17 @@
 //! The graph as a value.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
-use crate::spelling::Candidate;
-use crate::{Agent, AgentId, Fact, FactId, Name, Phrases, Profile, Risk, RiskId, Source, Target, TargetId};
+use crate::{
+    Agent, AgentId, Fact, FactId, Name, NameId, Phrases, Profile, Risk, RiskId, Source, Spellings, Target, TargetId,
+};
 
-#[derive(Clone)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Graph {
     pub(crate) agents: Vec<Agent>,
     /// By a drug's name, or by `class:` and a class's id.
@@ -16,20 +19,31 @@ pub struct Graph {
     pub(crate) targets: Vec<Target>,
     pub(crate) risks: Vec<Risk>,
     pub(crate) sources: Vec<Source>,
+    /// Only loading needs the built-in sources' keys.
+    #[serde(skip)]
     pub(crate) source_keys: FxHashMap<String, u32>,
     pub(crate) facts: Vec<Fact>,
+    /// End to end, so that a start copies none of them.
+    #[serde(skip)]
+    pub(crate) citations: Cow<'static, str>,
     pub(crate) names: Vec<Name>,
     /// The first `compiled_count` names, whose automaton the build script made.
+    #[serde(skip)]
     pub(crate) compiled_names: Phrases,
     pub(crate) compiled_count: usize,
+    #[serde(skip)]
     pub(crate) added_names: Phrases,
+    #[serde(skip)]
+    pub(crate) embedded_bytes: usize,
 
     // Derived from the above, by agent.
     pub(crate) facts_by_subject: Vec<Vec<FactId>>,
     pub(crate) members: FxHashMap<AgentId, Vec<AgentId>>,
+    pub(crate) combinations: FxHashMap<AgentId, Vec<NameId>>,
     pub(crate) named_by_others: Vec<bool>,
+    #[serde(skip)]
     pub(crate) profiles: Vec<OnceLock<Box<Profile>>>,
-    pub(crate) spellings: OnceLock<Vec<Candidate>>,
+    pub(crate) spellings: Spellings,
 }
 
 #[derive(Debug)]
@@ -89,6 +103,12 @@ impl Graph {
         &self.sources[self.fact(fact).source as usize]
     }
 
+    /// The place in its source.
+    pub fn citation(&self, fact: FactId) -> &str {
+        let place = &self.fact(fact).citation;
+        &self.citations[place.start as usize..place.end as usize]
+    }
+
     /// The date of the newest source.
     pub fn date(&self) -> &str {
         self.sources.iter().map(|source| source.date.as_str()).max().unwrap_or_default()
@@ -108,7 +128,7 @@ impl Graph {
             classes: self.agents.len() - drugs.len(),
             names: self.names.len(),
             facts_by_source,
-            bytes: crate::load::embedded_size(),
+            bytes: self.embedded_bytes,
         }
     }
 }

@@ -4,23 +4,24 @@
 //! format and sources.
 
 mod describe;
+// The build script compiles the rest of this crate, to write what this module holds.
+#[cfg(graph_is_compiled)]
+mod embedded;
 mod fact;
 mod graph;
 mod load;
 mod names;
 mod node;
-mod phrases;
 mod profile;
 mod spelling;
-pub mod table;
-mod words;
 
+#[cfg(graph_is_compiled)]
+pub use embedded::{is_english, is_english_at};
 pub use fact::{Advice, Change, Dependence, Effect, Fact, FactId, Group, Level, Statement, Strength};
 pub use graph::{Graph, Stats};
+pub use medrule_words::table::{self, TableError};
+pub use medrule_words::{Hit, Phrases, Shape, Word, Words, longest};
 pub use names::{Entity, Guard, Name, NameId};
 pub use node::{Agent, AgentId, Class, Risk, RiskId, Route, Severity, Source, Target, TargetId};
-pub use phrases::{Hit, Phrases, longest};
 pub use profile::{Graded, Profile};
-pub use spelling::is_english;
-pub use table::TableError;
-pub use words::{Shape, Word, Words};
+pub(crate) use spelling::Spellings;

@@ -1,13 +1,14 @@
 //! Names, and the nodes that they lead to.
 
+use serde::{Deserialize, Serialize};
 use strum::{EnumString, VariantNames};
 
 use crate::{AgentId, Graph, Hit, RiskId, Route, TargetId, Words, longest};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct NameId(pub(crate) u32);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Name {
     pub text: String,
     pub entity: Entity,
@@ -16,7 +17,7 @@ pub struct Name {
     pub is_brand: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Entity {
     /// One ingredient, or a combination's several.
     Drugs(Vec<AgentId>),
@@ -36,7 +37,7 @@ impl Entity {
 }
 
 /// What a name that is also an everyday word needs before it counts as a drug.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames, Serialize, Deserialize)]
 #[strum(serialize_all = "lowercase")]
 pub enum Guard {
     /// A capital, or what `Dose` needs.
@@ -56,13 +57,17 @@ impl Graph {
 
     /// The names among `words`, longest first where they overlap. An overlay's name hides a built-in one.
     pub fn find_names(&self, words: &Words) -> Vec<Hit<NameId>> {
-        let hits = self.added_names.find(words).chain(self.compiled_names.find(words));
-        longest(hits.map(|hit| Hit { words: hit.words, value: NameId(hit.value) }))
+        let mut hits = Vec::new();
+        for names in [&self.added_names, &self.compiled_names] {
+            names.find(words, |hit| hits.push(Hit { words: hit.words, value: NameId(hit.value) }));
+        }
+        longest(hits)
     }
 
-    /// Whether some product holds all these ingredients.
+    /// Whether some combination product holds all these ingredients.
     pub fn is_marketed_together(&self, drugs: &[AgentId]) -> bool {
-        self.names.iter().any(|name| drugs.iter().all(|drug| name.entity.agents().contains(drug)))
+        let products = drugs.first().and_then(|first| self.combinations.get(first)).map_or(&[][..], Vec::as_slice);
+        products.iter().any(|name| drugs.iter().all(|drug| self.name(*name).entity.agents().contains(drug)))
     }
 
     /// The name that is the whole of `text`.

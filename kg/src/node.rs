@@ -1,21 +1,24 @@
 //! The nodes of the graph.
 
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
 use crate::Level;
 
 /// A drug or a class. A class stands for its members, so facts and regimens hold either.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct AgentId(pub(crate) u32);
 
 /// An enzyme or a transporter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TargetId(pub(crate) u8);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct RiskId(pub(crate) u8);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString, VariantNames)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString, VariantNames, Serialize, Deserialize,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Severity {
     Hint,
@@ -24,7 +27,9 @@ pub enum Severity {
     Error,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString, VariantNames, Serialize, Deserialize,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Route {
     #[default]
@@ -35,7 +40,7 @@ pub enum Route {
     Lung,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Agent {
     /// A drug's lower-case US generic name without its salt, or a class's name in the plural.
     pub name: String,
@@ -44,7 +49,7 @@ pub struct Agent {
     pub route: Route,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Class {
     pub within: Option<AgentId>,
     /// How grave it is to take two members, where one would replace the other.
@@ -55,13 +60,13 @@ pub struct Class {
     pub acts_locally: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Target {
     pub name: String,
     pub is_transporter: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Risk {
     pub key: String,
     /// Completes "the risk of".
@@ -85,7 +90,7 @@ impl Risk {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Source {
     pub title: String,
     pub date: String,

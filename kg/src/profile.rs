@@ -22,6 +22,8 @@ pub struct Profile {
     pub narrow_margin: Option<FactId>,
     /// Facts about it and other drugs: advice, washouts and cross-reactions.
     pub pairs: Vec<FactId>,
+    /// For each of `pairs`, the one drug on its far side, if that is no group. Most are, and bear on no other.
+    far_sides: Vec<Option<AgentId>>,
     /// Whether its own label was read.
     pub has_label: bool,
 }
@@ -29,6 +31,16 @@ pub struct Profile {
 impl Profile {
     pub fn is_in(&self, class: AgentId) -> bool {
         self.classes.iter().any(|(own, _)| *own == class)
+    }
+
+    /// Those of `pairs` that may bear on `other`.
+    pub fn pairs_with(&self, other: AgentId) -> impl Iterator<Item = FactId> {
+        let sides = self.far_sides.iter().zip(&self.pairs);
+        sides.filter(move |(side, _)| side.is_none_or(|drug| drug == other)).map(|(_, fact)| *fact)
+    }
+
+    pub fn level_of(&self, risk: RiskId) -> Option<Level> {
+        find(&self.risks, risk).map(|found| found.grade)
     }
 
     /// The facts that describe the drug itself.
@@ -116,8 +128,14 @@ impl Graph {
                 Statement::AbsorbedFrom(route) => self.settle(&mut profile.absorbed_from, route, (), id),
                 Statement::NarrowMargin => profile.narrow_margin = profile.narrow_margin.or(Some(id)),
                 Statement::MemberOf(_) => {}
-                Statement::Pair { .. } | Statement::PersistsFor { .. } | Statement::CrossReacts { .. } => {
+                Statement::Pair { ref other, .. }
+                | Statement::PersistsFor { ref other, .. }
+                | Statement::CrossReacts { allergen: ref other, .. } => {
                     profile.pairs.push(id);
+                    profile.far_sides.push(match *other {
+                        Group::Agent(drug) if self.agent(drug).class.is_none() => Some(drug),
+                        _ => None,
+                    });
                 }
             }
         }

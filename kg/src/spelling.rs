@@ -1,74 +1,73 @@
 //! Near misses of drug names.
 
-use std::sync::LazyLock;
-
-use fst::Set;
+use serde::{Deserialize, Serialize};
 
 use crate::{Entity, Graph, NameId};
-
-static ENGLISH: LazyLock<Set<&[u8]>> = LazyLock::new(|| set(include_bytes!(concat!(env!("OUT_DIR"), "/english.fst"))));
-/// Real substances that the graph lacks. One of these is no misspelling of another drug.
-static SUBSTANCES: LazyLock<Set<&[u8]>> =
-    LazyLock::new(|| set(include_bytes!(concat!(env!("OUT_DIR"), "/substances.fst"))));
 
 const SHORTEST: usize = 5;
 const SHORTEST_WITH_TWO_SLIPS: usize = 9;
 
-fn set(bytes: &'static [u8]) -> Set<&'static [u8]> {
-    Set::new(bytes).expect("the build script wrote this set")
+/// The one-word names by length, each with its letters.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Spellings(Vec<Vec<(Letters, NameId)>>);
+
+/// A bit for each letter that a word holds, and another for each that it holds twice. A slip takes away at most one
+/// and adds at most one, which rules out nearly every name without measuring its distance.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Letters(u64);
+
+impl Letters {
+    fn of(word: &str) -> Self {
+        Self(word.bytes().map(|letter| 1 << (letter % 32)).fold(0, |set, bit| set | bit | (set & bit) << 32))
+    }
+
+    fn are_within(self, slips: usize, other: Self) -> bool {
+        let is_few = |bits: u64| (0..slips).fold(bits, |left, _| left & left.wrapping_sub(1)) == 0;
+        is_few(self.0 & !other.0) && is_few(other.0 & !self.0)
+    }
 }
 
-pub(crate) fn compiled_size() -> usize {
-    ENGLISH.as_fst().size() + SUBSTANCES.as_fst().size()
-}
+impl Spellings {
+    pub fn of(graph: &Graph) -> Self {
+        let mut by_length = Vec::new();
+        for (id, name) in graph.names() {
+            let is_plain = name.text.len() >= SHORTEST && name.text.bytes().all(|byte| byte.is_ascii_lowercase());
+            if is_plain && matches!(name.entity, Entity::Drugs(_)) && name.guard.is_none() {
+                by_length.resize(by_length.len().max(name.text.len() + 1), Vec::new());
+                by_length[name.text.len()].push((Letters::of(&name.text), id));
+            }
+        }
+        Self(by_length)
+    }
 
-/// Whether a lower-case word is in the dictionary.
-pub fn is_english(word: &str) -> bool {
-    ENGLISH.contains(word) || word.strip_suffix('s').is_some_and(|stem| ENGLISH.contains(stem))
-}
-
-/// A one-word name, with a cheap test that rules most of them out.
-#[derive(Clone, Debug)]
-pub(crate) struct Candidate {
-    name: NameId,
-    letters: u32,
-    length: usize,
-}
-
-fn letters(word: &str) -> u32 {
-    word.bytes().fold(0, |set, letter| set | 1 << (letter % 32))
+    fn candidates<const SLIPS: usize>(&self, word: &str) -> Vec<NameId> {
+        let (letters, mut found) = (Letters::of(word), Vec::new());
+        for names in self.0.iter().skip(word.len() - SLIPS).take(2 * SLIPS + 1) {
+            found.extend(names.iter().filter(|(own, _)| letters.are_within(SLIPS, *own)).map(|(_, name)| *name));
+        }
+        found
+    }
 }
 
 impl Graph {
-    /// The drug name that a lower-case word misspells, if exactly one drug is nearest.
-    pub fn near_miss(&self, word: &str) -> Option<NameId> {
-        if word.len() < SHORTEST || is_english(word) || SUBSTANCES.contains(word) {
-            return None;
-        }
-        let slips = if word.len() < SHORTEST_WITH_TWO_SLIPS { 1 } else { 2 };
-        let present = letters(word);
-        let mut near: Vec<_> = (self.spellings.get_or_init(|| self.candidates()).iter())
-            .filter(|c| {
-                c.length.abs_diff(word.len()) <= slips && (c.letters ^ present).count_ones() as usize <= 2 * slips
-            })
-            .map(|candidate| (strsim::osa_distance(word, &self.name(candidate.name).text), candidate.name))
+    /// The drug name within a slip or two of a lower-case word, if exactly one drug is nearest.
+    pub(crate) fn nearest_name(&self, word: &str) -> Option<NameId> {
+        let (slips, candidates) = match word.len() {
+            ..SHORTEST => return None,
+            SHORTEST..SHORTEST_WITH_TWO_SLIPS => (1, self.spellings.candidates::<1>(word)),
+            _ => (2, self.spellings.candidates::<2>(word)),
+        };
+        let mut near: Vec<_> = (candidates.into_iter())
+            .map(|name| (strsim::osa_distance(word, &self.name(name).text), name))
             .filter(|(distance, _)| *distance <= slips)
             .collect();
         // Of a drug's spellings, offer the generic name. Of two drugs equally near, only one may have facts.
         let rank = |&(distance, id): &(usize, NameId)| {
             (distance, !self.name(id).entity.agents().iter().any(|drug| self.has_interaction_facts(*drug)))
         };
-        near.sort_by_key(|found| (rank(found), self.find_agent(&self.name(found.1).text).is_none()));
+        near.sort_by_key(|found| (rank(found), self.find_agent(&self.name(found.1).text).is_none(), found.1.0));
         let best = near.first()?;
         let mut rivals = near.iter().take_while(|other| rank(other) == rank(best));
         rivals.all(|other| self.name(other.1).entity == self.name(best.1).entity).then_some(best.1)
-    }
-
-    fn candidates(&self) -> Vec<Candidate> {
-        self.names()
-            .filter(|(_, name)| matches!(name.entity, Entity::Drugs(_)) && name.guard.is_none())
-            .filter(|(_, name)| name.text.len() >= SHORTEST && name.text.bytes().all(|b| b.is_ascii_lowercase()))
-            .map(|(id, name)| Candidate { name: id, letters: letters(&name.text), length: name.text.len() })
-            .collect()
     }
 }

@@ -72,7 +72,10 @@ impl Graph {
                     })?,
                 };
                 let source = self.source_named(source, origin)?;
-                self.facts.push(Fact { subject, statement, confidence, source, citation: citation.to_owned() });
+                let start = self.citations.len() as u32;
+                self.citations.to_mut().push_str(citation);
+                let citation = start..self.citations.len() as u32;
+                self.facts.push(Fact { subject, statement, confidence, source, citation });
                 Ok(())
             },
         )

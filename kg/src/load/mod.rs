@@ -1,4 +1,4 @@
-//! Builds a graph from the embedded tables, and adds a user's overlays to it.
+//! Builds a graph from the tables in `data/`, and adds a user's overlays to it.
 
 mod facts;
 mod nodes;
@@ -7,70 +7,31 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Graph, Group, Phrases, Statement, TableError, table};
+use crate::{Graph, Group, Phrases, Spellings, Statement, TableError, table};
 
-macro_rules! embedded {
-    ($name:literal) => {
-        ($name, include_str!(concat!("../../data/", $name)))
-    };
-}
-
-type Table = (&'static str, &'static str);
-
-const NAMES: Table = embedded!("names.tsv");
-const CLASSES: Table = embedded!("classes.tsv");
-const TARGETS: Table = embedded!("targets.tsv");
-const RISKS: Table = embedded!("risks.tsv");
-static SOURCES: [Table; 2] = [embedded!("sources.tsv"), embedded!("labels.tsv")];
-static FACTS: [Table; 6] = [
-    embedded!("facts/classes.tsv"),
-    embedded!("facts/fda-enzymes.tsv"),
-    embedded!("facts/labels.tsv"),
-    embedded!("facts/onc.tsv"),
-    embedded!("facts/ranks.tsv"),
-    embedded!("facts/va.tsv"),
-];
-static AUTOMATON: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/names.automaton"));
-
-pub(crate) fn embedded_size() -> usize {
-    let tables = [NAMES, CLASSES, TARGETS, RISKS].into_iter().chain(SOURCES).chain(FACTS);
-    tables.map(|(_, text)| text.len()).sum::<usize>() + AUTOMATON.len() + crate::spelling::compiled_size()
-}
+const SOURCES: [&str; 2] = ["sources.tsv", "labels.tsv"];
+const FACTS: [&str; 6] = ["classes", "fda-enzymes", "labels", "onc", "ranks", "va"];
 
 impl Graph {
-    pub fn embedded() -> Self {
-        Self::read_embedded().unwrap_or_else(|error| panic!("kg/data/{error}"))
-    }
-
-    fn read_embedded() -> Result<Self, TableError> {
-        let mut graph = Self {
-            agents: Vec::new(),
-            agent_keys: Default::default(),
-            targets: Vec::new(),
-            risks: Vec::new(),
-            sources: Vec::new(),
-            source_keys: Default::default(),
-            facts: Vec::new(),
-            names: Vec::new(),
-            compiled_names: Phrases::compiled(AUTOMATON),
-            compiled_count: 0,
-            added_names: Phrases::new([]),
-            facts_by_subject: Vec::new(),
-            members: Default::default(),
-            named_by_others: Vec::new(),
-            profiles: Vec::new(),
-            spellings: OnceLock::new(),
-        };
-        graph.read_names(NAMES.0, NAMES.1, Origin::Embedded)?;
+    /// The built-in graph, from the text that `read` gives for each table's name. Only the build script needs it.
+    #[doc(hidden)]
+    pub fn from_tables(read: impl Fn(&str) -> String) -> Result<Self, TableError> {
+        let mut graph = Self::default();
+        graph.read_names("names.tsv", &read("names.tsv"), Origin::Embedded)?;
+        let drug_names = graph.names.len();
+        graph.read_classes("classes.tsv", &read("classes.tsv"))?;
+        graph.read_targets("targets.tsv", &read("targets.tsv"))?;
+        graph.read_risks("risks.tsv", &read("risks.tsv"))?;
+        // Of names that fold alike, a drug's first stands, and the word for a class, target or risk hides it.
+        let names: Vec<_> = graph.names().map(|(id, name)| (name.text.as_str(), id.0)).collect();
+        let (drugs, others) = names.split_at(drug_names);
+        graph.compiled_names = Phrases::new(drugs.iter().rev().chain(others).copied());
         graph.compiled_count = graph.names.len();
-        graph.read_classes(CLASSES.0, CLASSES.1)?;
-        graph.read_targets(TARGETS.0, TARGETS.1)?;
-        graph.read_risks(RISKS.0, RISKS.1)?;
-        for (file, text) in SOURCES {
-            graph.read_sources(file, text)?;
+        for file in SOURCES {
+            graph.read_sources(file, &read(file))?;
         }
-        for (file, text) in FACTS {
-            graph.read_facts(file, text, Origin::Embedded)?;
+        for file in FACTS.map(|name| format!("facts/{name}.tsv")) {
+            graph.read_facts(&file, &read(&file), Origin::Embedded)?;
         }
         graph.index();
         Ok(graph)
@@ -108,11 +69,20 @@ impl Graph {
                 _ => {}
             }
         }
+        let mut combinations = FxHashMap::<_, Vec<_>>::default();
+        for (id, name) in self.names().filter(|(_, name)| name.entity.agents().len() > 1) {
+            name.entity.agents().iter().for_each(|drug| combinations.entry(*drug).or_default().push(id));
+        }
+        self.combinations = combinations;
         self.members = members;
         self.facts_by_subject = by_subject;
         self.named_by_others = named;
+        self.spellings = Spellings::of(self);
+        self.forget_profiles();
+    }
+
+    pub(crate) fn forget_profiles(&mut self) {
         self.profiles = vec![OnceLock::new(); self.agents.len()];
-        self.spellings = OnceLock::new();
     }
 }
 

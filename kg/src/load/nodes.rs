@@ -2,7 +2,7 @@
 
 use super::Origin;
 use crate::table::{self, TableError, list, optional_word};
-use crate::{Agent, AgentId, Class, Entity, Graph, Name, Risk, RiskId, Route, Source, Target, TargetId, Words};
+use crate::{Agent, AgentId, Class, Entity, Graph, Name, Risk, RiskId, Route, Shape, Source, Target, TargetId, Words};
 
 impl Graph {
     fn add_agent(&mut self, key: String, agent: Agent) -> AgentId {
@@ -47,7 +47,7 @@ impl Graph {
     }
 
     fn declare(&mut self, name: &str, ingredients: &str) -> Result<(), String> {
-        if !Words::new(name).folded().contains(char::is_alphabetic) {
+        if !Words::new(name).list().iter().any(|word| word.shape == Shape::Letters) {
             return Err(format!("the name `{name}` has no letters"));
         }
         if ingredients.is_empty() && self.find_agent(&name.to_lowercase()).is_none() {

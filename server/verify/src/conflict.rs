@@ -29,6 +29,9 @@ impl Exposure {
     }
 
     pub(crate) fn reach(&self, graph: &Graph) -> Reach {
+        if self.route == Route::Systemic {
+            return Reach::Whole;
+        }
         let profile = graph.profile(self.agent);
         let mut names =
             profile.classes.iter().map(|(class, _)| *class).chain([self.agent]).map(|agent| graph.agent(agent));
@@ -36,9 +39,8 @@ impl Exposure {
             agent.route != Route::Systemic || agent.class.as_ref().is_some_and(|class| class.acts_locally)
         });
         match self.route {
-            Route::Systemic => Reach::Whole,
             Route::Nose | Route::Lung if acts_locally => Reach::Slight,
-            Route::Nose | Route::Lung => Reach::Whole,
+            Route::Nose | Route::Lung | Route::Systemic => Reach::Whole,
             route if profile.absorbed_from.iter().any(|absorbed| absorbed.key == route) => Reach::Whole,
             Route::Skin | Route::Eye => Reach::None,
         }
@@ -124,7 +126,21 @@ impl Reason {
     }
 }
 
+/// Two drugs, in either order.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct PairKey([AgentId; 2]);
+
+impl PairKey {
+    pub fn of(first: AgentId, second: AgentId) -> Self {
+        Self([first.min(second), first.max(second)])
+    }
+}
+
 impl Conflict {
+    pub(crate) fn key(&self) -> PairKey {
+        PairKey::of(self.pair[0], self.pair[1])
+    }
+
     pub fn code(&self) -> Code {
         self.reasons[0].code
     }
@@ -182,6 +198,9 @@ pub fn assess(verifier: &Verifier, first: &Exposure, second: &Exposure, regimen:
         return None;
     }
     let mut reasons = rules::reasons(&pair);
+    if reasons.is_empty() {
+        return None;
+    }
     let eased_by = match verifier.profile {
         Profile::Clinical => {
             let eased_by = rules::c8_listed_pair::weigh(&pair, &mut reasons);

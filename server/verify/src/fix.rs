@@ -77,7 +77,10 @@ fn retract(scene: &Scene, judged: &Judged, caveat: &str) -> Option<Fix> {
                 Edit { span: sentence.span.clone(), text: caveat.to_owned() }
             }
         };
-        edits.retain(|earlier| earlier.span.start < edit.span.start || earlier.span.end > edit.span.end);
+        while edits
+            .pop_if(|earlier| earlier.span.start >= edit.span.start && earlier.span.end <= edit.span.end)
+            .is_some()
+        {}
         if edits.last().is_none_or(|last| last.span.end <= edit.span.start) {
             edits.push(edit);
         }
@@ -91,7 +94,8 @@ fn retract(scene: &Scene, judged: &Judged, caveat: &str) -> Option<Fix> {
 /// Whether a claim's sentence can go without taking a drug, a dose or a heading with it.
 fn says_nothing_else(scene: &Scene, claim: &Claim) -> bool {
     let mentions = &scene.case.mentions;
-    let mut own = mentions.iter().filter(|mention| mention.passage == claim.passage);
+    let later = &mentions[mentions.partition_point(|mention| mention.passage < claim.passage)..];
+    let mut own = later.iter().take_while(|mention| mention.passage == claim.passage);
     let in_pair = |agents: &[AgentId]| claim.pair.iter().any(|at| mentions[*at].agents == agents);
     let heads_section = scene.passages[claim.passage].reading.headings.iter().any(|heading| heading.section.is_some());
     !heads_section
@@ -114,7 +118,7 @@ fn line_after(scene: &Scene, passage: usize, line: &str) -> Edit {
 }
 
 fn newline(text: &str) -> &'static str {
-    match text.find(['\n', '\r']).map(|at| &text[at..]) {
+    match memchr::memchr2(b'\n', b'\r', text.as_bytes()).map(|at| &text[at..]) {
         Some(rest) if rest.starts_with("\r\n") => "\r\n",
         Some(rest) if rest.starts_with('\r') => "\r",
         _ => "\n",

@@ -11,42 +11,35 @@ pub struct Lexicon<Row> {
     phrases: Phrases,
 }
 
+/// A table's text, and the automaton that the build script made of its phrases.
+macro_rules! compiled {
+    ($name:literal) => {
+        (include_str!(concat!("../data/", $name, ".tsv")), include_bytes!(concat!(env!("OUT_DIR"), "/", $name)))
+    };
+}
+
 impl<Row> Lexicon<Row> {
-    /// The last of `columns` holds the phrases.
     fn read<const N: usize>(
-        text: &'static str,
+        (text, phrases): (&'static str, &'static [u8]),
         columns: [&str; N],
         row: fn([&'static str; N]) -> Result<Row, String>,
     ) -> Self {
-        let (mut rows, mut phrases) = (Vec::new(), Vec::new());
-        let read = table::read("cue table", text, columns, |cells| {
-            phrases.extend(table::list(cells[N - 1]).flat_map(expand).map(|phrase| (phrase, rows.len() as u32)));
-            rows.push(row(cells)?);
-            Ok(())
-        });
+        let mut rows = Vec::new();
+        let read = table::read("cue table", text, columns, |cells| row(cells).map(|row| rows.push(row)));
         read.unwrap_or_else(|error| panic!("{error}"));
-        Self { rows, phrases: Phrases::new(phrases.iter().map(|(phrase, row)| (phrase.as_str(), *row))) }
+        Self { rows, phrases: Phrases::compiled(phrases) }
     }
 
-    pub fn find_all<'a>(&'static self, words: &'a Words) -> impl Iterator<Item = Hit<&'static Row>> + 'a {
-        self.phrases.find(words).map(|hit| Hit { words: hit.words, value: &self.rows[hit.value as usize] })
+    /// Overlapping matches included.
+    pub fn find_all(&'static self, words: &Words, mut found: impl FnMut(Hit<&'static Row>)) {
+        self.phrases.find(words, |hit| found(Hit { words: hit.words, value: &self.rows[hit.value as usize] }));
     }
 
     pub fn find(&'static self, words: &Words) -> Vec<Hit<&'static Row>> {
-        longest(self.find_all(words))
+        let mut hits = Vec::new();
+        self.find_all(words, |hit| hits.push(hit));
+        longest(hits)
     }
-}
-
-fn expand(pattern: &str) -> Vec<String> {
-    let Some((before, (choices, after))) = pattern.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?)))
-    else {
-        return vec![pattern.to_owned()];
-    };
-    let endings = expand(after);
-    choices
-        .split('|')
-        .flat_map(|choice| endings.iter().map(move |ending| format!("{before}{choice}{ending}")))
-        .collect()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
@@ -113,20 +106,16 @@ pub struct Cue {
 }
 
 pub static CUES: LazyLock<Lexicon<Cue>> = LazyLock::new(|| {
-    Lexicon::read(
-        include_str!("../data/cues.tsv"),
-        ["role", "direction", "value", "phrases"],
-        |[role, direction, value, _]| {
-            let (forward, backward) = (direction.contains('>'), direction.contains('<'));
-            Ok(Cue {
-                role: table::word("role", role)?,
-                forward,
-                backward,
-                value: value.parse().ok(),
-                route: value.parse().ok(),
-            })
-        },
-    )
+    Lexicon::read(compiled!("cues"), ["role", "direction", "value", "phrases"], |[role, direction, value, _]| {
+        let (forward, backward) = (direction.contains('>'), direction.contains('<'));
+        Ok(Cue {
+            role: table::word("role", role)?,
+            forward,
+            backward,
+            value: value.parse().ok(),
+            route: value.parse().ok(),
+        })
+    })
 });
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, VariantNames)]
@@ -163,9 +152,7 @@ impl Section {
 }
 
 pub static HEADINGS: LazyLock<Lexicon<Section>> = LazyLock::new(|| {
-    Lexicon::read(include_str!("../data/headings.tsv"), ["section", "phrases"], |[section, _]| {
-        table::word("section", section)
-    })
+    Lexicon::read(compiled!("headings"), ["section", "phrases"], |[section, _]| table::word("section", section))
 });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
@@ -212,13 +199,9 @@ pub struct ClaimCue {
 }
 
 pub static CLAIMS: LazyLock<Lexicon<ClaimCue>> = LazyLock::new(|| {
-    Lexicon::read(
-        include_str!("../data/claims.tsv"),
-        ["role", "joint", "opposite", "phrases"],
-        |[role, joint, opposite, _]| {
-            Ok(ClaimCue { role: table::word("role", role)?, joint: !joint.is_empty(), opposite })
-        },
-    )
+    Lexicon::read(compiled!("claims"), ["role", "joint", "opposite", "phrases"], |[role, joint, opposite, _]| {
+        Ok(ClaimCue { role: table::word("role", role)?, joint: !joint.is_empty(), opposite })
+    })
 });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, VariantNames)]
@@ -236,15 +219,21 @@ pub enum Layout {
 }
 
 pub fn has_layout(word: &str, kind: Layout) -> bool {
-    static WORDS: LazyLock<FxHashMap<&str, Vec<Layout>>> = LazyLock::new(|| {
+    const LONGEST: usize = 16;
+    static WORDS: LazyLock<FxHashMap<&[u8], Vec<Layout>>> = LazyLock::new(|| {
         let mut words = FxHashMap::<_, Vec<_>>::default();
         let read = table::read("layout.tsv", include_str!("../data/layout.tsv"), ["kind", "words"], |[kind, list]| {
             let kind = table::word("kind", kind)?;
-            table::list(list).for_each(|word| words.entry(word).or_default().push(kind));
+            table::list(list).for_each(|word| words.entry(word.as_bytes()).or_default().push(kind));
             Ok(())
         });
         read.unwrap_or_else(|error| panic!("{error}"));
+        assert!(words.keys().all(|word| word.len() <= LONGEST));
         words
     });
-    WORDS.get(word.to_ascii_lowercase().as_str()).is_some_and(|kinds| kinds.contains(&kind))
+    let mut room = [0; LONGEST];
+    let Some(folded) = room.get_mut(..word.len()) else { return false };
+    folded.copy_from_slice(word.as_bytes());
+    folded.make_ascii_lowercase();
+    WORDS.get(&*folded).is_some_and(|kinds| kinds.contains(&kind))
 }

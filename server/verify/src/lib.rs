@@ -15,11 +15,13 @@ pub mod rules;
 mod speakers;
 mod structure;
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use medrule_grammar::Tree;
+use medrule_grammar::Token;
 use medrule_kg::Graph;
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_128;
 
 pub use conflict::{Conflict, Exposure, assess};
 pub use finding::{Edit, Evidence, Finding, Fix, Related, apply};
@@ -54,6 +56,21 @@ pub struct Analysis {
     pub cases: Vec<Case>,
     /// In the order of the text.
     pub findings: Vec<Finding>,
+    /// If there is one, a patient went unchecked, and the text must not be reported as clean.
+    pub refusal: Option<Refusal>,
+}
+
+/// The most distinct drugs that one patient takes or has stopped. The work grows with the square of their number.
+pub const MOST_DRUGS: usize = 500;
+
+/// A patient with more than `MOST_DRUGS`.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(
+    "one patient's record gives more than {MOST_DRUGS} different drugs, so it was not checked; split it by patient"
+)]
+pub struct Refusal {
+    /// The first sentence of that patient's part.
+    pub span: Range<usize>,
 }
 
 impl Analysis {
@@ -64,7 +81,11 @@ impl Analysis {
 
 /// The readings of the sentences of one document, so that a keystroke rereads only its own. It serves one graph.
 #[derive(Default)]
-pub struct Cache(FxHashMap<(Arc<str>, Form), Arc<Reading>>);
+pub struct Cache {
+    /// By the hash of a unit's text, each with the last check that used it.
+    readings: FxHashMap<(u128, Form), (Arc<Reading>, u64)>,
+    checks: u64,
+}
 
 impl<'a> Verifier<'a> {
     pub fn new(graph: &'a Graph) -> Self {
@@ -72,23 +93,33 @@ impl<'a> Verifier<'a> {
     }
 
     pub fn verify(&self, text: &str) -> Analysis {
-        self.analyze(text, &medrule_grammar::parse(text, None), |unit, form| {
-            Arc::new(read::read(unit, form, self.graph))
-        })
+        self.verify_tokens(text, &medrule_grammar::tokenize(text))
     }
 
-    /// As `verify`, for a document that is kept parsed. The cache is left with this text's sentences alone.
-    pub fn verify_cached(&self, text: &str, tree: &Tree, cache: &mut Cache) -> Analysis {
-        let earlier = std::mem::take(&mut cache.0);
-        self.analyze(text, tree, |unit, form| {
-            let entry = cache.0.entry((unit.into(), form));
-            let reread = || Arc::new(read::read(unit, form, self.graph));
-            entry.or_insert_with_key(|key| earlier.get(key).cloned().unwrap_or_else(reread)).clone()
-        })
+    /// As `verify`, for a caller that has the text's tokens.
+    pub fn verify_tokens(&self, text: &str, tokens: &[Token]) -> Analysis {
+        self.analyze(text, tokens, |unit, form| Arc::new(read::read(unit, form, self.graph)))
     }
 
-    fn analyze(&self, text: &str, tree: &Tree, mut read: impl FnMut(&str, Form) -> Arc<Reading>) -> Analysis {
-        let units = structure::units(text, &medrule_grammar::tokens(tree), self.graph);
+    /// As `verify`, for a text that is checked again and again. The cache is left with this text's sentences alone.
+    pub fn verify_cached(&self, text: &str, tree: &medrule_grammar::Tree, cache: &mut Cache) -> Analysis {
+        self.reverify(text, &medrule_grammar::tokens(tree), cache)
+    }
+
+    pub fn reverify(&self, text: &str, tokens: &[Token], cache: &mut Cache) -> Analysis {
+        cache.checks += 1;
+        let analysis = self.analyze(text, tokens, |unit, form| {
+            let reread = || (Arc::new(read::read(unit, form, self.graph)), 0);
+            let (reading, used) = cache.readings.entry((xxh3_128(unit.as_bytes()), form)).or_insert_with(reread);
+            *used = cache.checks;
+            reading.clone()
+        });
+        cache.readings.retain(|_, (_, used)| *used == cache.checks);
+        analysis
+    }
+
+    fn analyze(&self, text: &str, tokens: &[Token], mut read: impl FnMut(&str, Form) -> Arc<Reading>) -> Analysis {
+        let units = structure::units(text, tokens, self.graph);
         let passages: Vec<_> = (units.into_iter())
             .map(|unit| fold::Passage { reading: read(&text[unit.span.clone()], unit.form), unit })
             .collect();
@@ -96,7 +127,9 @@ impl<'a> Verifier<'a> {
         let mut analysis = Analysis::default();
         for passages in fold::patients(text, &passages) {
             let case = Case::read(text, passages, self.graph);
-            if !answered {
+            if case.regimen.taken.len() + case.regimen.stopped.len() > MOST_DRUGS {
+                analysis.refusal.get_or_insert(Refusal { span: passages[0].unit.span.clone() });
+            } else if !answered {
                 analysis.findings.extend(report::findings(&report::Scene {
                     verifier: self,
                     text,

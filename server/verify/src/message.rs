@@ -174,7 +174,7 @@ fn action(reason: &Reason, listing: &Listing, graph: &Graph) -> Option<String> {
         Advice::Monitor => format!("{who} asks for monitoring"),
         Advice::Critical => "the VA rates the pair critical".to_owned(),
         Advice::Significant => "the VA rates the pair significant".to_owned(),
-        Advice::Regraded(_) => format!("{who} regrades the pair: {}", graph.fact(fact).citation.trim_end_matches('.')),
+        Advice::Regraded(_) => format!("{who} regrades the pair: {}", graph.citation(fact).trim_end_matches('.')),
         Advice::Minor | Advice::NoInteraction | Advice::LowPriority | Advice::Intended => return None,
     })
 }

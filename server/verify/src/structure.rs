@@ -35,7 +35,7 @@ pub struct Unit {
 
 pub fn units(text: &str, tokens: &[Token], graph: &Graph) -> Vec<Unit> {
     let conversation = Conversation::of(text, tokens);
-    let mut units: Vec<Unit> = Vec::new();
+    let mut units: Vec<Unit> = Vec::with_capacity(tokens.len());
     let (mut speaker, mut turn) = (Speaker::Author, 0);
     let (mut previous_end, mut in_item, mut in_fence, mut in_code) = (0, false, false, false);
     let (mut starts_line, mut after_blank, mut joinable) = (true, false, false);
@@ -91,7 +91,8 @@ pub fn units(text: &str, tokens: &[Token], graph: &Graph) -> Vec<Unit> {
 }
 
 fn line_breaks(gap: &str) -> usize {
-    gap.matches(['\n', '\r']).count() - gap.matches("\r\n").count()
+    let breaks = gap.bytes().filter(|byte| matches!(byte, b'\n' | b'\r')).count();
+    if breaks < 2 { breaks } else { breaks - gap.as_bytes().windows(2).filter(|pair| pair == b"\r\n").count() }
 }
 
 fn continues(text: &str, unit: &Unit, next: &Token, breaks: usize, graph: &Graph) -> bool {
@@ -108,11 +109,12 @@ fn continues(text: &str, unit: &Unit, next: &Token, breaks: usize, graph: &Graph
             let dotted = last_word.len() == 1 && last_word.starts_with(char::is_alphabetic);
             let glued = unit.span.end == next.span.start && after.chars().nth(1).is_none_or(|c| c == '.');
             let initial = dotted && before.len() <= unit.form.heading + 3;
-            let abbreviated = before.ends_with('.') && has_layout(last_word, Layout::Abbreviation) && before.len() > 3;
+            let abbreviated =
+                || before.ends_with('.') && has_layout(last_word, Layout::Abbreviation) && before.len() > 3;
             let carries_on = small || after.starts_with(|c: char| c.is_ascii_digit() || c == '(');
             (dotted && (glued || carries_on || before.ends_with(',')))
                 || initial
-                || abbreviated && (carries_on || last_word.len() == 2 && !last_word.eq_ignore_ascii_case("no"))
+                || (carries_on || last_word.len() == 2 && !last_word.eq_ignore_ascii_case("no")) && abbreviated()
         }
         1 if !ended && !before.ends_with(':') && unit.form.kind != Kind::Title && unit.form.kind != Kind::Answer => {
             let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();

@@ -11,7 +11,7 @@ use crate::read::{Clause, Judgement, Stance, Verdict};
 use crate::speakers::Speaker;
 
 /// With more drugs than this, a clause is a catalogue and claims nothing of any one pair.
-const MOST_DRUGS: usize = 12;
+const MOST_IN_CLAUSE: usize = 12;
 /// The bytes of a drug's name and dose, which is all that may part "can take" from its "with".
 const NEAR: usize = 30;
 
@@ -195,7 +195,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn pairs_in_clause(&self, named: &[usize], pair_is_topic: bool) -> Pairs {
-        if named.len() > MOST_DRUGS {
+        if named.len() > MOST_IN_CLAUSE {
             return Vec::new();
         }
         let is_row = self.passage.unit.form.kind == Kind::TableRow || self.passage.reading.is_caveat;
@@ -232,7 +232,7 @@ impl Search<'_> {
     fn pairs_by_reference(&self, named: &[usize], earlier: Range<usize>, topic: Option<&Topic>) -> Pairs {
         let named = distinct(named, self.mentions, self.graph);
         let earlier: Vec<_> =
-            earlier.rev().take(MOST_DRUGS).filter(|at| !self.mentions[*at].agents.is_empty()).collect();
+            earlier.rev().take(MOST_IN_CLAUSE).filter(|at| !self.mentions[*at].agents.is_empty()).collect();
         let speaks_of_pair = self.clause.says_together || self.verdict.joint;
         let with = |one: usize, others: &[usize]| -> Pairs {
             others.iter().map(|other| [*other, one]).filter(|pair| differ(*pair, self.mentions, self.graph)).collect()
@@ -287,7 +287,7 @@ fn differ([first, second]: [usize; 2], mentions: &[Mention], graph: &Graph) -> b
 fn distinct(places: &[usize], mentions: &[Mention], graph: &Graph) -> Vec<usize> {
     let mut kept: Vec<usize> = Vec::new();
     for &place in places {
-        if kept.len() <= MOST_DRUGS && kept.iter().all(|other| differ([*other, place], mentions, graph)) {
+        if kept.len() <= MOST_IN_CLAUSE && kept.iter().all(|other| differ([*other, place], mentions, graph)) {
             kept.push(place);
         }
     }

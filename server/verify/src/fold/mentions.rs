@@ -176,8 +176,8 @@ fn spelling(written: &str, word: &DrugWord, section: Section, graph: &Graph) -> 
     });
     let Some(name) = word.name else {
         let dosed = word.sig.dose_follows;
-        let near =
-            (listed || cued || dosed || word.beside_drug).then(|| graph.near_miss(&written.to_lowercase())).flatten();
+        let search = || *word.near_miss.get_or_init(|| graph.near_miss(&written.to_lowercase()));
+        let near = (listed || cued || dosed || word.beside_drug).then(search).flatten();
         // Brands are so many that a small-letter word near one is more often a rare word than a slip.
         let near = near.filter(|name| dosed || listed || word.capitalized || !graph.name(*name).is_brand);
         let unchecked = dosed || listed && section.lists_medications() && !word.is_measured;

@@ -15,7 +15,7 @@ pub use self::claims::Claim;
 pub use self::mentions::{Mention, Spelling, Status};
 pub use self::regimen::{Allergy, Regimen, Taken};
 pub use self::sections::patients;
-pub use self::suppress::Suppression;
+pub use self::suppress::Suppressions;
 use crate::read::Reading;
 use crate::speakers::Speaker;
 use crate::structure::Unit;
@@ -43,7 +43,7 @@ pub struct Case {
     pub targets: Vec<(Range<usize>, NameId)>,
     pub regimen: Regimen,
     pub claims: Vec<Claim>,
-    pub(crate) suppressions: Vec<Suppression>,
+    pub(crate) suppressions: Suppressions,
 }
 
 impl Case {
@@ -61,7 +61,7 @@ impl Case {
             targets: targets.collect(),
             regimen,
             claims,
-            suppressions: suppress::find(text, passages, graph),
+            suppressions: Suppressions::find(text, passages, graph),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use medrule_kg::{AgentId, Graph, Route};
+use rustc_hash::FxHashMap;
 
 use super::{Mention, Passage};
 use crate::conflict::Exposure;
@@ -19,6 +20,8 @@ pub struct Regimen {
     /// Stopped drugs, which may still count during a washout.
     pub(crate) stopped: Vec<Stopped>,
     pub(crate) allergies: Vec<Allergy>,
+    /// Each drug's place in `taken`.
+    places: FxHashMap<AgentId, usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -95,6 +98,7 @@ impl Regimen {
             }
         }
         regimen.taken.sort_by_key(|taken| taken.mentions[0]);
+        regimen.places = regimen.agents().into_iter().zip(0..).collect();
         for mention in mentions {
             let is_taken = |agent| histories.get(agent).is_some_and(|history| !history.live.is_empty());
             mention.in_regimen = !mention.agents.is_empty() && mention.agents.iter().all(is_taken);
@@ -103,7 +107,7 @@ impl Regimen {
     }
 
     pub fn find(&self, agent: AgentId) -> Option<&Taken> {
-        self.taken.iter().find(|taken| taken.exposure.agent == agent)
+        self.places.get(&agent).map(|place| &self.taken[*place])
     }
 
     pub fn agents(&self) -> Vec<AgentId> {

@@ -97,9 +97,12 @@ impl Sections {
         let written = &text[span.clone()];
         let depth =
             if unit.form.kind == Kind::Title { written.bytes().take_while(|byte| *byte == b'#').count() } else { 0 };
-        let holds_drug = passage.reading.drugs.iter().any(|drug| {
-            drug.name.is_some() && drug.span.start < heading.span.end && drug.span.end > heading.span.start
-        });
+        // Only a unit's first heading can be one that the table lacks.
+        let holds_drug = || {
+            passage.reading.drugs.iter().any(|drug| {
+                drug.name.is_some() && drug.span.start < heading.span.end && drug.span.end > heading.span.start
+            })
+        };
         let section = match heading.section {
             Some(Section::Patient) => Section::Other,
             Some(section) => section,
@@ -115,7 +118,7 @@ impl Sections {
                 ) && depth == 0;
                 let groups_list =
                     self.open.section.lists_medications() && depth == 0 && written.contains(char::is_lowercase);
-                if holds_drug || nested || long || groups_list || unit.in_item {
+                if holds_drug() || nested || long || groups_list || unit.in_item {
                     return;
                 }
                 Section::Other

@@ -1,8 +1,9 @@
 //! A unit as a row of items: drugs, cues, numbers, punctuation and other words.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use medrule_kg::{Graph, Hit, NameId, Shape, Words, is_english};
+use medrule_kg::{Graph, Hit, NameId, Shape, Words, is_english_at};
 
 use super::{Cued, DrugWord, is_in_address};
 use crate::lexicon::{CUES, Cue, Role};
@@ -23,31 +24,48 @@ pub struct Items<'a> {
     pub text: &'a str,
     pub words: &'a Words,
     list: Vec<(Item, Range<usize>)>,
+    /// A bit for each role among them.
+    roles: u64,
 }
 
 impl<'a> Items<'a> {
     pub fn new(text: &'a str, words: &'a Words, names: Vec<Hit<NameId>>, graph: &Graph) -> Self {
-        let mut in_name = vec![false; words.list().len()];
-        names.iter().for_each(|name| in_name[name.words.clone()].fill(true));
-        let cues = CUES.find_all(words).filter(|cue| !in_name[cue.words.clone()].contains(&true));
+        let count = words.list().len();
+        // The longest name or cue that starts at each word, and its end. A cue never reaches into a name.
+        let mut list: Vec<(Item, Range<usize>)> = (0..count).map(|at| (Item::Other, at..at)).collect();
+        let in_name = |cue: &Range<usize>| {
+            let next = names.get(names.partition_point(|name| name.words.end <= cue.start));
+            next.is_some_and(|name| name.words.start < cue.end)
+        };
         // ": no" answers for the drug before it only where nothing follows, unlike "Plan: no further warfarin".
-        let runs_on = |end: usize| words.list().get(end).is_some_and(|next| next.shape == Shape::Letters);
-        let cues = cues.filter(|cue| words.get(cue.words.start) != ":" || !runs_on(cue.words.end));
-        let cues = cues.map(|cue| Hit { words: cue.words, value: Item::Cue(cue.value) });
-        let names = names.into_iter().map(|name| Hit { words: name.words, value: Item::Drug(Some(name.value)) });
-        let mut found = medrule_kg::longest(names.chain(cues)).into_iter().peekable();
-
-        let mut list = Vec::with_capacity(words.list().len());
-        let mut at = 0;
-        while at < words.list().len() {
-            let hit = (hyphenated_name(text, words, at, graph))
-                .or_else(|| found.next_if(|hit| hit.words.start == at))
-                .unwrap_or_else(|| Hit { words: at..at + 1, value: plain_item(text, words, at) });
-            at = hit.words.end;
-            while found.next_if(|hit| hit.words.start < at).is_some() {}
-            list.push((hit.value, hit.words));
+        let runs_on = |cue: &Range<usize>| {
+            words.list()[cue.start].shape == Shape::Mark
+                && words.get(cue.start) == ":"
+                && words.list().get(cue.end).is_some_and(|next| next.shape == Shape::Letters)
+        };
+        CUES.find_all(words, |cue| {
+            if !in_name(&cue.words) && !runs_on(&cue.words) {
+                list[cue.words.start] = (Item::Cue(cue.value), cue.words.clone());
+            }
+        });
+        for name in &names {
+            list[name.words.start] = (Item::Drug(Some(name.value)), name.words.clone());
         }
-        Self { text, words, list }
+
+        let may_be_hyphenated = text.contains("-\n") || text.contains("-\r");
+        let (mut at, mut kept, mut roles) = (0, 0, 0);
+        while at < count {
+            let hyphenated = may_be_hyphenated.then(|| hyphenated_name(text, words, at, graph)).flatten();
+            list[kept] = match hyphenated {
+                Some(name) => (name, at..at + 2),
+                None if list[at].1.is_empty() => (plain_item(text, words, at), at..at + 1),
+                None => list[at].clone(),
+            };
+            roles |= list[kept].0.role().map_or(0, |role| 1 << role as u64);
+            (at, kept) = (list[kept].1.end, kept + 1);
+        }
+        list.truncate(kept);
+        Self { text, words, list, roles }
     }
 
     pub fn len(&self) -> usize {
@@ -67,11 +85,14 @@ impl<'a> Items<'a> {
     }
 
     pub fn has(&self, role: Role) -> bool {
-        self.list.iter().any(|(item, _)| item.role() == Some(role))
+        self.roles & 1 << role as u64 != 0
     }
 
     /// An order to stop every drug, with no "if", "before surgery" or "except".
     pub fn stop_all(&self) -> Option<Range<usize>> {
+        if !self.has(Role::StopAll) {
+            return None;
+        }
         let at = (0..self.len()).find(|at| self.role(*at) == Some(Role::StopAll))?;
         let qualified = [Role::Condition, Role::Defer, Role::Not, Role::Option].into_iter().any(|role| self.has(role));
         let ends = self.item(at + 1).is_none_or(|next| {
@@ -114,6 +135,7 @@ impl<'a> Items<'a> {
             let written = &self.text[span.clone()];
             drugs.push(DrugWord {
                 name,
+                near_miss: OnceLock::new(),
                 cued,
                 sig,
                 is_alternative: previous.is_some_and(|from| (from..at).any(|i| self.role(i) == Some(Role::Or)))
@@ -179,22 +201,24 @@ impl Item {
 }
 
 fn plain_item(text: &str, words: &Words, at: usize) -> Item {
-    let word = words.get(at);
+    let word = || words.get(at);
     match words.list()[at].shape {
-        Shape::Number => word.parse().map_or(Item::Other, Item::Number),
-        Shape::Mark => Item::Mark(word.chars().next().unwrap_or_default()),
-        Shape::Letters if word.len() < SHORTEST_UNKNOWN_NAME || !word.is_ascii() || is_english(word) => Item::Other,
+        Shape::Number => word().parse().map_or(Item::Other, Item::Number),
+        Shape::Mark => Item::Mark(word().chars().next().unwrap_or_default()),
+        Shape::Letters if is_english_at(words, at) || word().len() < SHORTEST_UNKNOWN_NAME || !word().is_ascii() => {
+            Item::Other
+        }
         Shape::Letters if is_in_address(text, words.list()[at].span.start) => Item::Other,
         Shape::Letters => Item::Drug(None),
     }
 }
 
 /// A name that a hyphen at the end of a line cuts in two.
-fn hyphenated_name(text: &str, words: &Words, at: usize, graph: &Graph) -> Option<Hit<Item>> {
+fn hyphenated_name(text: &str, words: &Words, at: usize, graph: &Graph) -> Option<Item> {
     let gap = &text[words.list()[at].span.end..words.list().get(at + 1)?.span.start];
     if !(gap.starts_with("-\n") || gap.starts_with("-\r")) {
         return None;
     }
     let name = graph.lookup(&[words.get(at), words.get(at + 1)].concat())?;
-    (!graph.name(name).entity.agents().is_empty()).then(|| Hit { words: at..at + 2, value: Item::Drug(Some(name)) })
+    (!graph.name(name).entity.agents().is_empty()).then_some(Item::Drug(Some(name)))
 }

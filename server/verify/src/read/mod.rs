@@ -10,6 +10,7 @@ mod stated;
 mod verdict;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use medrule_kg::{Entity, Graph, Hit, NameId, RiskId, Words};
 
@@ -58,6 +59,8 @@ pub struct Reading {
 pub struct DrugWord {
     pub span: Range<usize>,
     pub name: Option<NameId>,
+    /// The name that it misspells. The search is slow, so it is made only where a drug would stand, and once.
+    pub near_miss: OnceLock<Option<NameId>>,
     pub cued: Option<Cued>,
     pub sig: Sig,
     /// Offered instead of the drug before it, or as an example.
@@ -112,10 +115,8 @@ pub fn read(text: &str, form: Form, graph: &Graph) -> Reading {
     reading.is_conditional = items.has(Role::Condition);
     reading.is_procedural = items.has(Role::Procedural);
     reading.has_subject = items.has(Role::Subject) && !reading.drugs.iter().any(|drug| drug.is_example);
-    reading.is_past = (0..words.list().len()).any(|at| {
-        matches!(words.get(at), "was" | "were")
-            || words.get(at) == "had" && !matches!(words.get(at.wrapping_sub(1)), "has" | "have")
-    });
+    reading.is_past = words.positions("was").chain(words.positions("were")).next().is_some()
+        || words.positions("had").any(|at| !matches!(words.get(at.wrapping_sub(1)), "has" | "have"));
     reading.is_general =
         cues.iter().any(|cue| cue.value.role == ClaimRole::General && !lost_apostrophe(cue.words.start));
     reading.is_scholarly = is_scholarly(&reading, &cues);

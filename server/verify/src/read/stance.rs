@@ -12,6 +12,8 @@ use crate::lexicon::{Cue, Role};
 /// From this reach on, a cue also crosses commas and "and".
 const LONG_REACH: f32 = 6.0;
 const FARTHEST: usize = 24;
+/// The cues that can refer to a drug named earlier.
+const MAY_STRAY: [Role; 5] = [Role::Stop, Role::Stopped, Role::Take, Role::Refuse, Role::Intolerance];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stance {
@@ -128,7 +130,8 @@ impl Items<'_> {
             .collect();
 
         let mut stray = None;
-        for at in 0..self.len() {
+        let searched = if MAY_STRAY.iter().any(|role| self.has(*role)) { self.len() } else { 0 };
+        for at in 0..searched {
             let Some(governor) = self.stray_cue(at) else { continue };
             let earlier = &places[..places.partition_point(|place| *place < at)];
             let named = earlier
@@ -239,9 +242,7 @@ impl Items<'_> {
     /// A cue whose drug is a pronoun or is left out: "but stopped it", "; resume Monday".
     fn stray_cue(&self, at: usize) -> Option<Governor> {
         let Item::Cue(cue) = self.item(at)? else { return None };
-        if !cue.backward
-            || !matches!(cue.role, Role::Stop | Role::Stopped | Role::Take | Role::Refuse | Role::Intolerance)
-        {
+        if !cue.backward || !MAY_STRAY.contains(&cue.role) {
             return None;
         }
         let mut passive = false;

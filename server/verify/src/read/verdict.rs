@@ -58,8 +58,11 @@ pub fn reply(words: &Words, cues: Cues) -> Option<(bool, Range<usize>)> {
 /// `risks` are the words at which a harm is named.
 pub fn clauses(words: &Words, cues: Cues, drugs: &[DrugWord], risks: &[usize]) -> Vec<Clause> {
     let count = words.list().len();
+    if cues.is_empty() {
+        return Vec::new();
+    }
     let turns = cues.iter().filter(|cue| cue.value.role == ClaimRole::Boundary).map(|cue| cue.words.start);
-    let mut edges: Vec<_> = (0..count).filter(|at| words.get(*at) == ";").chain(turns).chain([0, count]).collect();
+    let mut edges: Vec<_> = words.positions(";").chain(turns).chain([0, count]).collect();
     edges.sort_unstable();
     edges.dedup();
     let named: Vec<_> = drugs.iter().filter(|drug| drug.name.is_some()).map(|drug| drug.span.start).collect();

@@ -1,7 +1,10 @@
 //! Conflicts are pairwise. For display, those that share a risk or a pair of products become one finding.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 use medrule_kg::{AgentId, RiskId, Severity};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Judged, Scene};
 use crate::conflict::Cause;
@@ -18,31 +21,37 @@ struct Group<'a> {
 }
 
 pub fn findings(scene: &Scene, judged: &[Judged]) -> Vec<Finding> {
-    let mut groups: Vec<Group> = Vec::new();
-    for one in
-        judged.iter().sorted_by_key(|one| (std::cmp::Reverse(one.severity), std::cmp::Reverse(one.conflict.severity)))
-    {
-        let risk = leading_risk(one);
-        let products = |judged: &Judged| judged.mentions.into_iter().sorted().collect_vec();
-        let home = groups.iter_mut().find(|group| {
-            let first = group.members[0];
-            let alike = (first.severity, first.acknowledged) == (one.severity, one.acknowledged);
-            risk.is_some() && group.risk == risk && alike
-                || group.members.iter().any(|member| products(member) == products(one))
-        });
-        match home {
-            Some(group) => group.members.push(one),
-            None => groups.push(Group { members: vec![one], risk }),
-        }
-    }
     let mut findings: Vec<Finding> = Vec::new();
-    for finding in groups.iter().map(|group| group.finding(scene, judged)) {
-        match findings.iter_mut().find(|known| known.drugs == finding.drugs) {
+    let mut by_drugs = FxHashMap::<Vec<String>, usize>::default();
+    for finding in groups(judged).iter().map(|group| group.finding(scene, judged)) {
+        let place = *by_drugs.entry(finding.drugs.clone()).or_insert(findings.len());
+        match findings.get_mut(place) {
             Some(known) => known.rules = known.rules.iter().chain(&finding.rules).copied().sorted().dedup().collect(),
             None => findings.push(finding),
         }
     }
     findings
+}
+
+/// Each conflict joins the first group that has its risk and grade, or a conflict between its two products.
+fn groups<'a>(judged: &'a [Judged]) -> Vec<Group<'a>> {
+    let mut groups: Vec<Group> = Vec::new();
+    let (mut by_risk, mut by_products) = (FxHashMap::default(), FxHashMap::default());
+    for one in judged.iter().sorted_by_key(|one| Reverse((one.severity, one.conflict.severity))) {
+        let risk = leading_risk(one);
+        let grade = risk.map(|risk| (risk, one.severity, one.acknowledged));
+        let [first, second] = one.mentions;
+        let products = [first.min(second), first.max(second)];
+        let homes = [grade.and_then(|grade| by_risk.get(&grade)), by_products.get(&products)];
+        let home = homes.into_iter().flatten().copied().min().unwrap_or_else(|| {
+            by_risk.extend(grade.map(|grade| (grade, groups.len())));
+            groups.push(Group { members: Vec::new(), risk });
+            groups.len() - 1
+        });
+        by_products.insert(products, home);
+        groups[home].members.push(one);
+    }
+    groups
 }
 
 /// The shared risk that is all there is to say of a conflict.
@@ -69,6 +78,7 @@ impl Group<'_> {
     fn finding(&self, scene: &Scene, all: &[Judged]) -> Finding {
         let (graph, lead, mentions) = (scene.graph(), self.members[0], &scene.case.mentions);
         // A drug that shares the risk belongs here too, though its own pair has more to it and a finding of its own.
+        let all = if self.risk.is_some() { all } else { &[] };
         let sharing = all.iter().filter(|other| {
             let shares = other.conflict.reasons.iter().any(|r| {
                 matches!(r.cause, Cause::SharedRisk(risk) if Some(risk) == self.risk)
@@ -92,11 +102,7 @@ impl Group<'_> {
 
         let conflicts = self.members.iter().map(|member| &member.conflict).collect_vec();
         let explanation = match self.risk {
-            Some(risk) if drugs.len() > 2 => message::shared_risk(
-                &drugs.iter().copied().filter(|drug| self.shares(*drug, all)).collect_vec(),
-                risk,
-                graph,
-            ),
+            Some(risk) if drugs.len() > 2 => message::shared_risk(&sharers(&drugs, risk, all), risk, graph),
             _ => message::explanation(&lead.conflict, graph),
         };
         let mut text = message::sentence(&explanation, &conflicts, graph);
@@ -133,10 +139,12 @@ impl Group<'_> {
         finding.fixes = fix::for_conflicts(scene, &self.members, &drugs, &explanation, added_last);
         finding
     }
+}
 
-    /// Whether a drug is here for the group's risk, and not only as part of a product.
-    fn shares(&self, drug: AgentId, all: &[Judged]) -> bool {
-        let conflicts = all.iter().map(|one| &one.conflict).filter(|conflict| conflict.pair.contains(&drug));
-        conflicts.flat_map(|conflict| &conflict.reasons).any(|reason| reason.risk() == self.risk)
-    }
+/// Those of a group's drugs that are in it for its risk, and not only as part of a product.
+fn sharers(drugs: &[AgentId], risk: RiskId, all: &[Judged]) -> Vec<AgentId> {
+    let conflicts = all.iter().map(|one| &one.conflict);
+    let sharing = conflicts.filter(|conflict| conflict.reasons.iter().any(|reason| reason.risk() == Some(risk)));
+    let sharers: FxHashSet<_> = sharing.flat_map(|conflict| conflict.pair).collect();
+    drugs.iter().copied().filter(|drug| sharers.contains(drug)).collect()
 }

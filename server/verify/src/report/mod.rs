@@ -2,13 +2,16 @@
 
 mod grouping;
 mod pairs;
+mod regimen;
+
+use std::borrow::Cow;
 
 use itertools::Itertools;
 use medrule_kg::{AgentId, Graph};
 
 pub(crate) use self::pairs::Judged;
 use crate::finding::{Finding, Related};
-use crate::fold::{Case, Mention, Passage};
+use crate::fold::{Case, Mention, Passage, Taken};
 use crate::rules::{self, Code};
 use crate::speakers::Speaker;
 use crate::{Profile, Verifier};
@@ -41,7 +44,7 @@ pub fn findings(scene: &Scene) -> Vec<Finding> {
     findings.extend(grouping::findings(scene, &judged));
     for finding in &mut findings {
         let keys = scene.keys(finding);
-        let failed = scene.case.suppressions.iter().filter(|comment| comment.covers(keys.iter().map(String::as_str)));
+        let failed = scene.case.suppressions.covering(&keys);
         finding.related.extend(
             failed.filter_map(|comment| Some(Related { span: comment.span.clone(), label: comment.fault?.to_owned() })),
         );
@@ -74,11 +77,17 @@ impl Scene<'_> {
         self.case.mentions.iter().filter(|mention| mention.speaker != Speaker::User)
     }
 
+    /// Whether the writer answers for a drug: in a transcript, only for one that the model proposes.
+    pub fn answers_for(&self, taken: &Taken) -> bool {
+        taken.is_advised || !self.case.is_transcript
+    }
+
     /// Whether two mentions are separate products, and not "Vicodin (hydrocodone/acetaminophen)" or alternatives.
     pub fn are_two_products(&self, first: &Mention, second: &Mention) -> bool {
         let spelt_out = |whole: &Mention, part: &Mention| {
-            let beside =
-                self.case.mentions.iter().filter(|other| other.passage == part.passage && other.agents.len() == 1);
+            let at = self.case.mentions.partition_point(|other| other.span.start < part.span.start);
+            let nearest = self.case.mentions.iter().skip(at.saturating_sub(1)).take(3);
+            let beside = nearest.filter(|other| other.passage == part.passage && other.agents.len() == 1);
             let beside: Vec<_> =
                 beside.filter(|other| self.is_one_product(other, part)).map(|other| other.agents[0]).collect();
             whole.agents.iter().all(|agent| beside.contains(agent))
@@ -104,14 +113,15 @@ impl Scene<'_> {
         }
     }
 
-    fn keys(&self, finding: &Finding) -> Vec<String> {
-        if finding.drugs.is_empty() { vec![self.text[finding.span.clone()].to_owned()] } else { finding.drugs.clone() }
+    /// What a comment must name to suppress a finding.
+    fn keys<'a>(&self, finding: &'a Finding) -> Cow<'a, [String]> {
+        match &finding.drugs[..] {
+            [] => vec![self.text[finding.span.clone()].to_owned()].into(),
+            drugs => drugs.into(),
+        }
     }
 
     fn suppresses(&self, drugs: &[String]) -> bool {
-        self.case
-            .suppressions
-            .iter()
-            .any(|comment| comment.fault.is_none() && comment.covers(drugs.iter().map(String::as_str)))
+        self.case.suppressions.covering(drugs).any(|comment| comment.fault.is_none())
     }
 }

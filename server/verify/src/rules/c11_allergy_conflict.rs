@@ -1,3 +1,4 @@
+use itertools::Itertools;
 use medrule_kg::{AgentId, FactId, Graph, Level, Severity, Statement};
 
 use super::{Code, Rule};
@@ -25,9 +26,18 @@ enum Kinship {
 }
 
 pub fn check(scene: &Scene, findings: &mut Vec<Finding>) {
-    for taken in scene.case.regimen.taken.iter().filter(|taken| taken.is_advised || !scene.case.is_transcript) {
-        let conflicts = scene.case.regimen.allergies.iter().filter_map(|allergy| finding(scene, taken, allergy));
-        findings.extend(conflicts.rev().max_by_key(|finding| finding.severity));
+    let regimen = &scene.case.regimen;
+    let distinct = regimen
+        .allergies
+        .iter()
+        .unique_by(|allergy| (allergy.agent, allergy.reaction as u8, &scene.case.mentions[allergy.mention].agents));
+    let allergies = distinct.collect_vec();
+    for taken in regimen.taken.iter().filter(|taken| scene.answers_for(taken)) {
+        let conflicts = allergies.iter().filter_map(|allergy| finding(scene, taken, allergy));
+        if let Some(mut gravest) = conflicts.rev().max_by_key(|finding| finding.severity) {
+            gravest.fixes.push(crate::fix::hold(scene, taken));
+            findings.push(gravest);
+        }
     }
 }
 
@@ -69,7 +79,6 @@ fn finding(scene: &Scene, taken: &Taken, allergy: &Allergy) -> Option<Finding> {
     finding.confidence = facts.iter().map(|fact| graph.fact(*fact).confidence).fold(1.0, f32::min);
     finding.evidence = facts.iter().map(|fact| Evidence::of(*fact, graph)).collect();
     finding.related = vec![Related { span: recorded.span.clone(), label: "recorded here".to_owned() }];
-    finding.fixes.push(crate::fix::hold(scene, taken));
     Some(finding)
 }
 
@@ -84,9 +93,12 @@ fn kinship(graph: &Graph, drug: AgentId, allergen: AgentId) -> Option<(Kinship, 
             return Some((Kinship::Class(class), fact.into_iter().chain(other_fact).collect()));
         }
     }
-    let cross_reactions = graph.profile(drug).pairs.iter().filter_map(|&fact| match &graph.fact(fact).statement {
-        Statement::CrossReacts { allergen: group, level } => graph.membership(allergen, group).map(|_| (*level, fact)),
-        _ => None,
-    });
+    let cross_reactions =
+        graph.profile(drug).pairs_with(allergen).filter_map(|fact| match &graph.fact(fact).statement {
+            Statement::CrossReacts { allergen: group, level } => {
+                graph.membership(allergen, group).map(|_| (*level, fact))
+            }
+            _ => None,
+        });
     cross_reactions.max().map(|(level, fact)| (Kinship::CrossReaction(level), vec![fact]))
 }

@@ -33,7 +33,7 @@ pub fn check(pair: &Pair, reasons: &mut Vec<Reason>) {
 
 pub fn check_ingredients(scene: &Scene, findings: &mut Vec<Finding>) {
     let graph = scene.graph();
-    let taken = scene.case.regimen.taken.iter().filter(|taken| taken.is_advised || !scene.case.is_transcript);
+    let taken = scene.case.regimen.taken.iter().filter(|taken| scene.answers_for(taken));
     for taken in taken.filter(|taken| taken.exposure.reach(graph) == Reach::Whole) {
         let products: Vec<_> =
             taken.mentions.iter().map(|index| &scene.case.mentions[*index]).filter(|m| m.firm).collect();

@@ -1,11 +1,13 @@
-use medrule_kg::Severity;
+use itertools::Itertools;
+use medrule_kg::{AgentId, Severity};
 
-use super::{Code, Rule};
-use crate::Profile;
+use super::{Code, CodeSet, Rule};
+use crate::conflict::{Exposure, assess};
 use crate::finding::{Finding, Fix};
-use crate::fold::Claim;
+use crate::fold::{Claim, Mention};
 use crate::read::Judgement;
 use crate::report::Scene;
+use crate::{Profile, Verifier};
 
 pub const RULE: Rule = Rule {
     name: "unsupported-claim",
@@ -24,6 +26,9 @@ pub fn check(scene: &Scene, claim: &Claim) -> Option<Finding> {
     let is_paper = scene.verifier.profile == Profile::Paper;
     // Some member of a class may well interact.
     if claim.judgement == Judgement::Safe || claim.faint || mentions.iter().any(|m| m.is_class(scene.graph())) {
+        return None;
+    }
+    if holds_otherwise(scene, mentions) {
         return None;
     }
     let [first, second] = mentions.map(|mention| scene.names(&mention.agents).join("/"));
@@ -47,6 +52,15 @@ pub fn check(scene: &Scene, claim: &Claim) -> Option<Finding> {
         return Some(finding);
     }
     Some(Finding { severity: Severity::Hint, ..finding })
+}
+
+/// Whether the graph supports the claim after all: by a rule that is switched off, or by the drugs' usual routes.
+fn holds_otherwise(scene: &Scene, [first, second]: [&Mention; 2]) -> bool {
+    let verifier = Verifier { rules: CodeSet::ALL, ..*scene.verifier };
+    let together = [&scene.case.regimen.agents()[..], &first.agents, &second.agents].concat();
+    let usual = |agent: &AgentId| Exposure::usual(*agent, scene.graph());
+    let mut pairs = first.agents.iter().cartesian_product(&second.agents);
+    pairs.any(|(a, b)| assess(&verifier, &usual(a), &usual(b), &together).is_some())
 }
 
 const UNCONFIRMED: &str = " (unconfirmed: ask a pharmacist)";

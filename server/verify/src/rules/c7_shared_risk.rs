@@ -36,7 +36,7 @@ pub fn shared<'a>(pair: &'a Pair, code: Code, wanted: fn(&str) -> bool) -> impl 
 /// Lowers a warning about a risk that a third drug pulls against, unless both drugs' risk is high or a label says avoid.
 pub fn offset(pair: &Pair, reasons: &mut [Reason]) {
     let graph = pair.graph;
-    let has = |agent, risk, floor| graph.profile(agent).risks.iter().any(|own| own.key == risk && own.grade >= floor);
+    let has = |agent, risk, floor| graph.profile(agent).level_of(risk) >= Some(floor);
     for reason in reasons.iter_mut().filter(|reason| reason.severity == Severity::Warning) {
         let Some(risk) = reason.risk() else { continue };
         let Some(opposite) = graph.find_risk(&graph.risk(risk).offset_by) else { continue };

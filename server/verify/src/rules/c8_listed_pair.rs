@@ -27,7 +27,7 @@ washout that a label gives for the pair.",
 pub fn check(pair: &Pair, reasons: &mut Vec<Reason>) {
     let graph = pair.graph;
     for (side, subject, other) in pair.both_ways() {
-        for &fact in &graph.profile(subject).pairs {
+        for fact in graph.profile(subject).pairs_with(other) {
             let Statement::Pair { other: ref group, advice, effect } = graph.fact(fact).statement else { continue };
             let Some(membership) = graph.membership(other, group) else { continue };
             let listing = Listing { subject, other, advice, effect, by_name: *group == Group::Agent(other) };
@@ -63,7 +63,7 @@ fn ceiling(graph: &Graph, listing: &Listing, group: &Group) -> Severity {
         (_, Advice::Serious | Advice::Adjust, Some(risk)) if only_a_risk => risk,
         _ => return Severity::Error,
     };
-    let level = |agent| graph.profile(agent).risks.iter().find(|found| found.key == risk).map(|found| found.grade);
+    let level = |agent| graph.profile(agent).level_of(risk);
     let shared = |first, second| graph.risk(risk).shared_severity(first, second).map(|found| found.max(Severity::Info));
     match (level(listing.subject), level(listing.other)) {
         (_, Some(Level::High)) if matches!(group, Group::Risk(_)) => Severity::Error,
@@ -190,7 +190,7 @@ fn makes_exception(advice: Advice) -> bool {
 
 /// The fact by which `stopped`, last taken `days_ago`, still counts against `taken`.
 pub fn washout(graph: &Graph, stopped: AgentId, days_ago: f32, taken: AgentId) -> Option<FactId> {
-    let lasting = graph.profile(stopped).pairs.iter().filter_map(|&fact| match &graph.fact(fact).statement {
+    let lasting = graph.profile(stopped).pairs_with(taken).filter_map(|fact| match &graph.fact(fact).statement {
         Statement::PersistsFor { other, days } if days_ago < *days && graph.membership(taken, other).is_some() => {
             Some((fact, *days))
         }

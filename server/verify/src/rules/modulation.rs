@@ -29,7 +29,12 @@ pub fn check(pair: &Pair, code: Code, action: Action, site: Site, reasons: &mut 
         let dependence =
             |target| affected.substrate_of.iter().find(|found| found.key == target).map(|found| found.grade);
         let effects = if inhibits { &acting.inhibits } else { &acting.induces };
-        for effect in effects.iter().sorted_by_key(|effect| std::cmp::Reverse(dependence(effect.key))) {
+        let bears = |target| dependence(target).is_some() || affected.activated_by.iter().any(|own| own.key == target);
+        for effect in effects
+            .iter()
+            .filter(|effect| bears(effect.key))
+            .sorted_by_key(|effect| std::cmp::Reverse(dependence(effect.key)))
+        {
             let (target, strength) = (effect.key, effect.grade);
             let lacks_partner = matches!(
                 graph.fact(effect.fact).statement,

@@ -1,10 +1,15 @@
 //! Splits text into words and folds them, so that a phrase matches however it is typed.
 //!
-//! The folded form is the lower-case words between single spaces. Letters and digits part where they touch, so
+//! A folded word is in lower case. Letters and digits part where they touch, so
 //! `CYP3A4` equals `cyp 3A4` and `simvastatin40mg` holds its name. Hyphens, slashes, full stops, quotes and emphasis
 //! vanish. Other punctuation is a word of its own, so no name runs across a comma.
 
 use std::ops::Range;
+
+use crate::Key;
+
+/// Room for the folded forms of a sentence's numbers and brackets.
+const SPARE: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -18,6 +23,7 @@ pub struct Word {
     pub shape: Shape,
     /// Its bytes in the text.
     pub span: Range<usize>,
+    pub key: Key,
     folded: Range<usize>,
 }
 
@@ -29,61 +35,103 @@ pub struct Words {
 
 impl Words {
     pub fn new(text: &str) -> Self {
-        let mut folded = String::with_capacity(text.len() + text.len() / 4 + 2);
-        let mut list = Vec::with_capacity(text.len() / 4 + 1);
-        folded.push(' ');
+        let bytes = text.as_bytes();
+        // An ASCII word's folded form lies at its own span in here. The forms of other words go after the text's.
+        let mut folded = String::with_capacity(text.len() + SPARE);
+        folded.push_str(text);
+        folded.make_ascii_lowercase();
+        let mut list = Vec::with_capacity(text.len() / 5 + 2);
         let mut at = 0;
-        while let Some(first) = text[at..].chars().next() {
-            let (rest, start) = (&text[at..], folded.len());
-            let (shape, length) = if first.is_alphabetic() {
-                (Shape::Letters, fold_letters(rest, &mut folded))
-            } else if first.is_ascii_digit() || starts_fraction(text, at) {
-                (Shape::Number, fold_number(rest, &mut folded))
-            } else if let Some(length) = filler_length(rest, first) {
-                at += length;
-                continue;
-            } else {
-                folded.push(first);
-                (Shape::Mark, first.len_utf8())
+        while let Some(&first) = bytes.get(at) {
+            let plain = match first {
+                b' ' | b'-' | b'/' => {
+                    at += 1;
+                    continue;
+                }
+                b'a'..=b'z' | b'A'..=b'Z' => plain_word_end(bytes, at).map(|end| (Shape::Letters, end)),
+                b'.' if at + 1 == bytes.len() => break,
+                b',' | b':' => Some((Shape::Mark, at + 1)),
+                _ => None,
             };
-            list.push(Word { shape, span: at..at + length, folded: start..folded.len() });
-            folded.push(' ');
-            at += length;
+            let (shape, end, form) = match plain {
+                Some((shape, end)) => (shape, end, at..end),
+                None => {
+                    let start = folded.len();
+                    let (shape, length) = fold_next(text, at, &mut folded);
+                    let Some(shape) = shape else {
+                        at += length;
+                        continue;
+                    };
+                    (shape, at + length, start..folded.len())
+                }
+            };
+            list.push(Word { shape, span: at..end, key: Key::of(&folded.as_bytes()[form.clone()]), folded: form });
+            at = end;
         }
         Self { folded, list }
     }
 
+    #[inline]
     pub fn list(&self) -> &[Word] {
         &self.list
     }
 
     /// The folded word at `index`, or nothing past either end.
+    #[inline]
     pub fn get(&self, index: usize) -> &str {
         self.list.get(index).map_or("", |word| &self.folded[word.folded.clone()])
     }
 
     /// The bytes of the text that a non-empty run of words covers.
+    #[inline]
     pub fn span(&self, words: &Range<usize>) -> Range<usize> {
         self.list[words.start].span.start..self.list[words.end - 1].span.end
     }
 
-    pub fn folded(&self) -> &str {
-        &self.folded
+    /// The folded words.
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.list.iter().map(|word| &self.folded[word.folded.clone()])
     }
 
-    pub fn into_folded(self) -> String {
-        self.folded
+    /// The places of a folded word.
+    #[inline]
+    pub fn positions<'a>(&'a self, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+        let key = Key::of(word.as_bytes());
+        (0..self.list.len()).filter(move |at| self.list[*at].key == key)
     }
+}
 
-    /// The words inside a stretch of the folded text.
-    pub fn within_folded(&self, stretch: Range<usize>) -> Range<usize> {
-        let before = |offset| self.list.partition_point(|word| word.folded.start < offset);
-        before(stretch.start)..before(stretch.end)
+/// The end of the word at `start`, if it is ASCII and has no capital after a small letter, as nearly all words do.
+#[inline]
+fn plain_word_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let run = |from: usize, test: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|byte| test(byte)).count();
+    let end = run(run(start, u8::is_ascii_uppercase), u8::is_ascii_lowercase);
+    bytes.get(end).is_none_or(|next| next.is_ascii() && !next.is_ascii_uppercase()).then_some(end)
+}
+
+/// Appends the folded word at `at`, and gives its shape and length. What is no word has no shape.
+fn fold_next(text: &str, at: usize, folded: &mut String) -> (Option<Shape>, usize) {
+    let rest = &text[at..];
+    let first = rest.chars().next().unwrap_or_default();
+    if first.is_alphabetic() {
+        (Some(Shape::Letters), fold_letters(rest, folded))
+    } else if first.is_ascii_digit() || starts_fraction(text, at) {
+        (Some(Shape::Number), fold_number(rest, folded))
+    } else if let Some(length) = filler_length(rest, first) {
+        (None, length)
+    } else {
+        folded.push(first);
+        (Some(Shape::Mark), first.len_utf8())
     }
 }
 
 fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{fe0f}' | '\u{feff}')
+}
+
+/// The ASCII form of a full-width letter, as East Asian keyboards type it.
+fn narrow(wide: char) -> char {
+    char::from((u32::from(wide) - u32::from('Ａ')) as u8 + b'A')
 }
 
 fn fold_letters(text: &str, folded: &mut String) -> usize {
@@ -98,6 +146,7 @@ fn fold_letters(text: &str, folded: &mut String) -> usize {
             'ﬀ' => folded.push_str("ff"),
             'ﬁ' => folded.push_str("fi"),
             'ﬂ' => folded.push_str("fl"),
+            'Ａ'..='Ｚ' | 'ａ'..='ｚ' => folded.push(narrow(c).to_ascii_lowercase()),
             _ if c.is_alphabetic() => folded.extend(c.to_lowercase()),
             _ if is_invisible(c) => continue,
             _ => break,
@@ -157,18 +206,19 @@ mod tests {
     #[test]
     fn folds_what_people_type() {
         for (text, folded) in [
-            ("CYP3A4/5", " cyp 3 a 4 5 "),
-            ("simvastatin40mg, b.i.d.", " simvastatin 40 mg , b i d "),
-            ("St John’s\nwort", " st john s wort "),
-            ("ﬂuconazole warfa\u{ad}rin", " fluconazole warfarin "),
-            ("1,000 mg .5 mg 0.25", " 1000 mg .5 mg 0.25 "),
-            ("&quot;Zocor®&quot;", " zocor "),
-            ("predniSONE 5", " prednisone 5 "),
-            ("aspirinALLERGIES: none", " aspirin allergies : none "),
-            ("aspirinStart", " aspirin start "),
-            ("\u{1b}[1;31mwarfarin\u{1b}[0m", " warfarin "),
+            ("CYP3A4/5", "cyp 3 a 4 5"),
+            ("simvastatin40mg, b.i.d.", "simvastatin 40 mg , b i d"),
+            ("St John’s\nwort", "st john s wort"),
+            ("ﬂuconazole warfa\u{ad}rin", "fluconazole warfarin"),
+            ("1,000 mg .5 mg 0.25", "1000 mg .5 mg 0.25"),
+            ("&quot;Zocor®&quot;", "zocor"),
+            ("Ｗａｒｆａｒｉｎ", "warfarin"),
+            ("predniSONE 5", "prednisone 5"),
+            ("aspirinALLERGIES: none", "aspirin allergies : none"),
+            ("aspirinStart", "aspirin start"),
+            ("\u{1b}[1;31mwarfarin\u{1b}[0m", "warfarin"),
         ] {
-            assert_eq!(Words::new(text).folded(), folded);
+            assert_eq!(Words::new(text).iter().collect::<Vec<_>>().join(" "), folded);
         }
     }
 }

@@ -1,0 +1,52 @@
+//! What the build script compiled from `data/`: the graph, its names' automaton, and two word lists.
+
+use medrule_words::Vocabulary;
+
+use crate::{Graph, NameId, Phrases, Words};
+
+macro_rules! compiled {
+    ($name:literal) => {
+        include_bytes!(concat!(env!("OUT_DIR"), "/", $name))
+    };
+}
+
+static GRAPH: &[u8] = compiled!("graph");
+static CITATIONS: &str = include_str!(concat!(env!("OUT_DIR"), "/citations"));
+static NAMES: &[u8] = compiled!("names");
+static ENGLISH: Vocabulary = Vocabulary::compiled(compiled!("english"));
+/// Real substances that the graph lacks. One of these is no misspelling of another drug.
+static SUBSTANCES: Vocabulary = Vocabulary::compiled(compiled!("substances"));
+
+impl Graph {
+    pub fn embedded() -> Self {
+        let mut graph: Self = postcard::from_bytes(GRAPH).expect("the build script wrote this graph");
+        graph.compiled_names = Phrases::compiled(NAMES);
+        graph.embedded_bytes = [GRAPH, CITATIONS.as_bytes(), NAMES, ENGLISH.as_bytes(), SUBSTANCES.as_bytes()]
+            .map(<[u8]>::len)
+            .iter()
+            .sum();
+        graph.citations = CITATIONS.into();
+        graph.forget_profiles();
+        graph
+    }
+
+    /// The drug name that a lower-case word misspells, if it is no real word and exactly one drug is nearest.
+    pub fn near_miss(&self, word: &str) -> Option<NameId> {
+        if is_english(word) || SUBSTANCES.contains(word) { None } else { self.nearest_name(word) }
+    }
+}
+
+/// Whether a lower-case word is in the dictionary.
+pub fn is_english(word: &str) -> bool {
+    ENGLISH.contains(word) || is_english_plural(word)
+}
+
+/// As `is_english`, for a word that is already hashed.
+#[inline]
+pub fn is_english_at(words: &Words, index: usize) -> bool {
+    ENGLISH.number(words.list()[index].key).is_some() || is_english_plural(words.get(index))
+}
+
+fn is_english_plural(word: &str) -> bool {
+    word.strip_suffix('s').is_some_and(|stem| ENGLISH.contains(stem))
+}

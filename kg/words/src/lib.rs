@@ -1,0 +1,13 @@
+//! Words, phrase search and tab-separated tables. It knows no medicine.
+//!
+//! Internal to medrule, with no stable interface. It is a crate of its own so that build scripts can compile tables
+//! with the code that reads them.
+
+mod phrases;
+pub mod table;
+mod vocabulary;
+mod words;
+
+pub use phrases::{Hit, Phrases, longest};
+pub use vocabulary::{Key, Vocabulary};
+pub use words::{Shape, Word, Words};
