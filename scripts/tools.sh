@@ -9,6 +9,8 @@ need_tools() {
       echo "error: needs $* from conda-forge, and found no micromamba, mamba or conda" >&2
       return 1
     }
+    # An install that was cut short would make the next one fail.
+    rm -rf "$prefix"
     "$installer" create --yes --quiet --prefix "$prefix" --channel conda-forge "$@"
     touch "$prefix/.complete"
   fi

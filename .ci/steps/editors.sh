@@ -8,12 +8,8 @@ export MEDRULE=${MEDRULE:-$PWD/target/release/medrule}
 export MEDRULE_CACHE_DIR=${MEDRULE_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/medrule}
 export PATH=$tools/python/bin:$PATH
 
-# Installs conda-forge's packages once, in a folder of this name.
-conda_env() {
-  local name=$1
-  shift
-  [[ -d $tools/$name ]] || micromamba create --quiet --yes --prefix "$tools/$name" --channel conda-forge "$@"
-}
+# shellcheck source=scripts/tools.sh
+source scripts/tools.sh
 
 prepare() {
   mkdir -p "$tools"
@@ -29,10 +25,10 @@ prepare() {
 }
 
 lint() {
-  conda_env linters stylua selene actionlint
-  "$tools/linters/bin/stylua" --check --config-path editors/stylua.toml editors/nvim tests/editors/nvim
-  "$tools/linters/bin/selene" --config editors/selene.toml editors/nvim tests/editors/nvim
-  "$tools/linters/bin/actionlint" .github/workflows/*.yml
+  need_tools editors/linters stylua selene actionlint
+  stylua --check --config-path editors/stylua.toml editors/nvim tests/editors/nvim
+  selene --config editors/selene.toml editors/nvim tests/editors/nvim
+  actionlint .github/workflows/*.yml
   npm --prefix editors/vscode run check
   pre-commit validate-manifest .pre-commit-hooks.yaml
 }
@@ -41,7 +37,7 @@ lint() {
 drive_neovim() {
   local version=$1 script=$2 models=$3
   echo "Neovim $version: $script"
-  conda_env "nvim-$version" "nvim=$version"
+  need_tools "editors/nvim-$version" "nvim=$version"
   XDG_CACHE_HOME=$tools/nvim-home XDG_STATE_HOME=$tools/nvim-home MEDRULE_CACHE_DIR=$models \
     "$tools/nvim-$version/bin/nvim" --clean --headless -n -l "tests/editors/nvim/$script.lua"
   echo
@@ -73,7 +69,7 @@ vscode() {
     apt-get update -qq
     apt-get install -qq --yes --no-install-recommends chromium fonts-dejavu-core
   fi
-  conda_env code-server code-server=4.114.0
+  need_tools editors/code-server code-server=4.114.0
   node editors/vscode/package.mjs "$MEDRULE"
   # code-server runs the first `node` on the PATH, and under another than its own no extension starts.
   PATH=$tools/code-server/bin:$PATH node --test-reporter=spec tests/editors/vscode.mjs
