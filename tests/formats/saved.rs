@@ -76,3 +76,13 @@ fn a_table_needs_no_header_and_no_second_column() {
         assert_eq!(Folder::holding("a.csv", filled(table)).flagged("a.csv"), ["#2"], "{table}");
     }
 }
+
+#[test]
+fn damaged_utf16_is_checked_but_not_rewritten() {
+    let units = format!("\u{feff}{}\n", crate::NOTE).encode_utf16().chain([0xd83d]).collect::<Vec<_>>();
+    let bytes: Vec<_> = units.into_iter().flat_map(u16::to_le_bytes).collect();
+    let folder = Folder::holding("a.txt", &bytes);
+    let ran = folder.run("check --fix");
+    assert!(ran.status == 2 && ran.err.contains("UTF-16 is damaged") && ran.out.contains("error["), "{}", ran.err);
+    assert_eq!(folder.bytes("a.txt"), bytes);
+}

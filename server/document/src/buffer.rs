@@ -29,7 +29,7 @@ impl Buffer {
 
     /// Checks an edited text under the same settings. Only records that changed are verified anew, and a plain text
     /// goes to `verify_plain`, which may keep a cache of its own.
-    pub fn recheck(
+    pub(crate) fn recheck(
         self,
         name: &str,
         text: &str,
@@ -64,7 +64,7 @@ impl Buffer {
     }
 
     /// A file of which nothing was checked.
-    pub fn refused(cause: String) -> Self {
+    pub(crate) fn refused(cause: String) -> Self {
         Self { malformed: vec![Malformed { span: 0..0, cause, refuses_file: true }], ..Self::default() }
     }
 

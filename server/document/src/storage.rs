@@ -31,11 +31,14 @@ impl Storage {
         self.marked.map_or(b"", |_| "\u{feff}".as_bytes())
     }
 
-    fn encode(self, piece: &[u8]) -> Cow<'_, [u8]> {
-        match self.marked.filter(|encoding| *encoding != UTF_8) {
-            Some(encoding) => utf16(&String::from_utf8_lossy(piece), encoding).into(),
-            None => piece.into(),
+    fn encode(self, piece: &[u8]) -> io::Result<Cow<'_, [u8]>> {
+        let Some(encoding) = self.marked.filter(|encoding| *encoding != UTF_8) else { return Ok(piece.into()) };
+        let text = String::from_utf8_lossy(piece);
+        // It stands for whatever could not be decoded, and those bytes would be lost.
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(io::Error::other("its UTF-16 is damaged, or holds U+FFFD; save it as UTF-8"));
         }
+        Ok(utf16(&text, encoding).into())
     }
 }
 
@@ -109,7 +112,7 @@ impl<W: Write> Draft<W> {
     }
 
     pub fn write(&mut self, pieces: &[u8]) -> io::Result<()> {
-        let bytes = self.storage.encode(pieces);
+        let bytes = self.storage.encode(pieces)?;
         match &mut self.writer {
             Writer::Plain(writer) => writer.write_all(&bytes),
             Writer::Gzip(writer) => writer.write_all(&bytes),

@@ -3,6 +3,7 @@
 //! Internal to medrule, with no stable interface.
 
 mod abilities;
+mod capabilities;
 mod dispatch;
 mod document;
 mod features;

@@ -1,6 +1,6 @@
 //! Positions in the encoding that the client and the server agreed on.
 
-use ropey::Rope;
+use medrule_document::Rope;
 use tower_lsp_server::ls_types::{Position, PositionEncodingKind, Range};
 
 #[derive(Clone, Copy, Debug, Default)]

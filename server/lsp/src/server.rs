@@ -11,6 +11,7 @@ use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
 use crate::abilities::Abilities;
+use crate::capabilities::capabilities;
 use crate::document::Document;
 use crate::features::completion::{self, Stem};
 use crate::features::{actions, hints, hover, outline, regimen, suppress, tokens};
@@ -53,9 +54,9 @@ impl Backend {
         item: impl Fn(&Stem, String) -> T,
     ) -> Result<Vec<T>> {
         let asked = self.shared.read(&at.text_document.uri, |document| {
-            document.checked.plain().filter(|_| document.is_clinical())?;
+            document.file.checked.plain().filter(|_| document.is_clinical())?;
             let (settings, text, cursor) =
-                (document.settings.clone(), document.text.clone(), document.offset(at.position));
+                (document.settings.clone(), document.file.text.clone(), document.offset(at.position));
             Some((Stem::at(document, cursor), Query { settings, text, cursor, cancellation: Cancellation::default() }))
         });
         let Some((stem, query)) = asked.flatten() else { return Ok(Vec::new()) };
@@ -70,36 +71,6 @@ impl Backend {
 
     pub async fn regimen(&self, params: regimen::Params) -> Result<Option<regimen::Regimens>> {
         Ok(self.shared.read(&params.text_document.uri, regimen::regimens))
-    }
-}
-
-fn capabilities(abilities: Abilities) -> ServerCapabilities {
-    let code_action_kinds = Some(vec![CodeActionKind::QUICKFIX, actions::FIX_ALL]);
-    let full = Some(SemanticTokensFullOptions::Bool(true));
-    let folders =
-        WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
-    let commands = [suppress::COMMAND].into_iter().chain(abilities.needs_commands.then_some(actions::APPLY));
-    ServerCapabilities {
-        position_encoding: Some(abilities.encoding.kind()),
-        text_document_sync: Some(TextDocumentSyncKind::INCREMENTAL.into()),
-        completion_provider: Some(CompletionOptions::default()),
-        inline_completion_provider: Some(OneOf::Left(true)),
-        hover_provider: Some(true.into()),
-        code_action_provider: Some(match abilities.needs_commands {
-            true => true.into(),
-            false => CodeActionOptions { code_action_kinds, ..Default::default() }.into(),
-        }),
-        document_symbol_provider: Some(OneOf::Left(true)),
-        inlay_hint_provider: Some(OneOf::Left(true)),
-        semantic_tokens_provider: Some(
-            SemanticTokensOptions { legend: tokens::legend(), full, ..Default::default() }.into(),
-        ),
-        execute_command_provider: Some(ExecuteCommandOptions {
-            commands: commands.map(str::to_owned).collect(),
-            ..Default::default()
-        }),
-        workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), ..Default::default() }),
-        ..Default::default()
     }
 }
 

@@ -14,7 +14,8 @@ use crate::inputs::{Passage, Selection};
 use crate::output::Format;
 use crate::output::baseline::{self, Baseline};
 use crate::output::printer::{Printer, Stream};
-use crate::output::summary::{Summary, Tally};
+use crate::output::summary::Summary;
+use crate::output::tally::Tally;
 
 #[derive(clap::Args)]
 pub struct Arguments {

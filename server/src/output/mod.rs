@@ -7,6 +7,7 @@ pub mod json;
 pub mod printer;
 mod sarif;
 pub mod summary;
+pub mod tally;
 mod terminal;
 mod text;
 

@@ -2,7 +2,9 @@
 
 use medrule_document::{Buffer, Safety, plain};
 use medrule_verify::Edit;
-use tower_lsp_server::ls_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command};
+use tower_lsp_server::ls_types::{
+    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionTriggerKind, Command,
+};
 
 use super::diagnostics::diagnostic;
 use super::suppress;
@@ -20,7 +22,8 @@ pub fn actions(document: &Document, params: &CodeActionParams) -> Vec<CodeAction
         params.context.only.as_ref().is_none_or(|only| only.iter().any(covers))
     };
     let (start, end) = (document.offset(params.range.start), document.offset(params.range.end));
-    let here = document.checked.findings().filter(|finding| finding.span.start <= end && start <= finding.span.end);
+    let here =
+        document.file.checked.findings().filter(|finding| finding.span.start <= end && start <= finding.span.end);
     let mut actions = Vec::new();
     for finding in here.filter(|_| wanted(&CodeActionKind::QUICKFIX)) {
         actions.extend(finding.fixes.iter().map(|fix| CodeAction {
@@ -31,11 +34,19 @@ pub fn actions(document: &Document, params: &CodeActionParams) -> Vec<CodeAction
         actions.extend(suppress::action(document, finding));
     }
     // Fixing the whole text is dear, and editors ask for actions at every move of the cursor.
-    let is_asked = params.context.only.is_some() || !actions.is_empty();
-    if is_asked && wanted(&FIX_ALL) && document.checked.findings().any(|finding| Safety::Safe.choose(finding).is_some())
+    let is_automatic = params.context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
+    let is_asked = params.context.only.is_some() || !actions.is_empty() && !is_automatic;
+    if is_asked
+        && wanted(&FIX_ALL)
+        && document.file.checked.findings().any(|finding| Safety::Safe.choose(finding).is_some())
     {
-        let fixed = Buffer::fix_all(&document.name, &document.text, Safety::Safe, &document.settings).text;
-        actions.push(action(document, "Apply all safe medrule fixes", FIX_ALL, &[difference(&document.text, &fixed)]));
+        let fixed = Buffer::fix_all(&document.file.name, &document.file.text, Safety::Safe, &document.settings).text;
+        actions.push(action(
+            document,
+            "Apply all safe medrule fixes",
+            FIX_ALL,
+            &[difference(&document.file.text, &fixed)],
+        ));
     }
     if document.abilities.needs_commands {
         return actions.into_iter().filter_map(as_command).map(CodeActionOrCommand::Command).collect();

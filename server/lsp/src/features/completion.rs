@@ -15,7 +15,7 @@ const PREFIX_OUTSIDE_NOTES: usize = 4;
 
 pub fn names(document: &Document, position: Position) -> CompletionList {
     let cursor = document.offset(position);
-    let Some((CheckedRecord { record, .. }, cursor)) = document.checked.record_at(cursor) else {
+    let Some((CheckedRecord { record, .. }, cursor)) = document.file.checked.record_at(cursor) else {
         return CompletionList::default();
     };
     let found = suggest(&document.settings, &record.text, cursor);
@@ -56,8 +56,8 @@ pub struct Stem {
 
 impl Stem {
     pub fn at(document: &Document, cursor: usize) -> Self {
-        let span = document.text[..cursor].trim_end_matches(char::is_alphanumeric).len()..cursor;
-        Self { range: document.range(&span), text: document.text[span].to_owned() }
+        let span = document.file.text[..cursor].trim_end_matches(char::is_alphanumeric).len()..cursor;
+        Self { range: document.range(&span), text: document.file.text[span].to_owned() }
     }
 
     pub fn ghost_text(&self, text: String) -> InlineCompletionItem {

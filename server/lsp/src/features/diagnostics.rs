@@ -11,8 +11,8 @@ use crate::document::Document;
 
 pub fn all(document: &Document) -> Vec<Diagnostic> {
     let malformed =
-        document.checked.malformed.iter().map(|record| unchecked(document.range(&record.span), &record.cause));
-    document.checked.findings().map(|finding| diagnostic(document, finding)).chain(malformed).collect()
+        document.file.checked.malformed.iter().map(|record| unchecked(document.range(&record.span), &record.cause));
+    document.file.checked.findings().map(|finding| diagnostic(document, finding)).chain(malformed).collect()
 }
 
 /// Stands in for the findings after a panic, so that the text does not look clean.

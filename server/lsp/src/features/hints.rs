@@ -8,11 +8,11 @@ use crate::document::Document;
 pub fn hints(document: &Document, range: Range) -> Vec<InlayHint> {
     let graph = &document.settings.graph;
     let shown = document.offset(range.start)..=document.offset(range.end);
-    let mentions: Vec<_> = document.checked.mentions().collect();
+    let mentions: Vec<_> = document.file.checked.mentions().collect();
     let is_brand = |mention: &Mention| matches!(mention.spelling, Spelling::Exact(name) if graph.name(name).is_brand);
     // As in "Coumadin (warfarin)" and "warfarin (Coumadin)".
     let is_spelt_out = |pair: &[Mention]| {
-        let gap = document.text.get(pair[0].span.end..pair[1].span.start);
+        let gap = document.file.text.get(pair[0].span.end..pair[1].span.start);
         gap.is_some_and(|gap| gap.trim() == "(") && pair[0].agents == pair[1].agents && !pair.iter().all(is_brand)
     };
     let hint = |(index, mention): (usize, &Mention)| {

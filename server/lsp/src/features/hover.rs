@@ -12,9 +12,9 @@ pub fn hover(document: &Document, position: Position) -> Option<Hover> {
         false => (Style::Markdown, MarkupKind::Markdown, "\n\n---\n\n"),
     };
     let offset = document.offset(position);
-    let mention = document.checked.mentions().find(|mention| mention.span.contains(&offset));
+    let mention = document.file.checked.mentions().find(|mention| mention.span.contains(&offset));
     let mention = mention.as_ref();
-    let findings: Vec<_> = document.checked.findings().filter(|finding| finding.span.contains(&offset)).collect();
+    let findings: Vec<_> = document.file.checked.findings().filter(|finding| finding.span.contains(&offset)).collect();
     let span = mention.map(|mention| &mention.span).or(findings.first().map(|finding| &finding.span))?;
     let evidence = findings.iter().filter(|finding| !finding.evidence.is_empty()).map(|finding| {
         let title = style.bold(&format!("{} {}", finding.code, finding.code.rule().name));
@@ -34,7 +34,7 @@ fn about(document: &Document, mention: &Mention, style: Style) -> String {
     let because = mention
         .because
         .clone()
-        .map_or(String::new(), |cue| format!(", because of \"{}\"", style.escaped(&document.text[cue])));
+        .map_or(String::new(), |cue| format!(", because of \"{}\"", style.escaped(&document.file.text[cue])));
     let regimen = if mention.in_regimen { "In the regimen." } else { "Not in the regimen." };
     let mut text = format!("{}: {}{because}. {regimen}", style.bold(&names.join(" + ")), mention.status());
     for (agent, name) in mention.agents.iter().zip(&names) {

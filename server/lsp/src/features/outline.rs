@@ -36,8 +36,8 @@ fn flatten(symbols: Vec<DocumentSymbol>, container: Option<&str>, uri: &Uri) -> 
 }
 
 fn symbols(document: &Document) -> Vec<DocumentSymbol> {
-    let Some(analysis) = document.checked.plain().filter(|_| document.is_clinical()) else { return Vec::new() };
-    let text = &document.text;
+    let Some(analysis) = document.file.checked.plain().filter(|_| document.is_clinical()) else { return Vec::new() };
+    let text = &document.file.text;
     // In a note, "A:" and "Patient:" head a section and start no turn.
     let has_turns = analysis.cases.iter().any(|case| case.is_transcript);
     let mut in_fence = false;
@@ -52,7 +52,7 @@ fn symbols(document: &Document) -> Vec<DocumentSymbol> {
         };
         (!in_fence && (before.is_empty() || before.ends_with(['\n', '\r']))).then_some(Heading { depth, span })
     };
-    let headings: Vec<_> = document.tokens().into_iter().filter_map(heading).collect();
+    let headings: Vec<_> = document.file.tokens().into_iter().filter_map(heading).collect();
     nest(document, &headings, text.len())
 }
 
@@ -61,9 +61,9 @@ fn nest(document: &Document, mut headings: &[Heading], end: usize) -> Vec<Docume
     while let [heading, rest @ ..] = headings {
         let inner;
         (inner, headings) = rest.split_at(rest.iter().take_while(|next| next.depth > heading.depth).count());
-        let trimmed = |end: usize| heading.span.start..document.text[..end].trim_end().len();
+        let trimmed = |end: usize| heading.span.start..document.file.text[..end].trim_end().len();
         let whole = trimmed(headings.first().map_or(end, |next| next.span.start));
-        let written = document.text[heading.span.clone()].trim();
+        let written = document.file.text[heading.span.clone()].trim();
         let name = written.trim_matches(|c: char| c.is_whitespace() || "#*_:[]".contains(c));
         #[allow(deprecated, reason = "the field has no default")]
         symbols.push(DocumentSymbol {

@@ -48,12 +48,12 @@ struct Found {
 }
 
 pub fn regimens(document: &Document) -> Regimens {
-    let records = document.checked.records.iter();
+    let records = document.file.checked.records.iter();
     let patients =
         records.flat_map(|checked| checked.analysis.cases.iter().map(move |case| patient(document, checked, case)));
     let patients = patients.filter(|patient| !patient.drugs.is_empty() || !patient.findings.is_empty()).collect();
-    let excluded = document.is_excluded().then(|| "medrule.toml excludes this file".to_owned());
-    let unchecked = excluded.or_else(|| Some(document.checked.malformed.first()?.cause.clone()));
+    let excluded = document.is_excluded.then(|| "medrule.toml excludes this file".to_owned());
+    let unchecked = excluded.or_else(|| Some(document.file.checked.malformed.first()?.cause.clone()));
     Regimens { version: document.version, unchecked, patients }
 }
 

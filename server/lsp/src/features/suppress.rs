@@ -26,10 +26,10 @@ pub struct Request {
 
 pub fn action(document: &Document, finding: &Finding) -> Option<CodeAction> {
     let subject = subject(document, finding);
-    let tried = apply(&document.text, &[comment(document, finding, &subject, "a reason")?]);
+    let tried = apply(&document.file.text, &[comment(document, finding, &subject, "a reason")?]);
     let alike = |other: &&Finding| (other.code, &other.drugs) == (finding.code, &finding.drugs);
     let count = |findings: &[Finding]| findings.iter().filter(alike).count();
-    if count(&document.settings.verifier().verify(&tried).findings) >= count(&document.checked.plain()?.findings) {
+    if count(&document.settings.verifier().verify(&tried).findings) >= count(&document.file.checked.plain()?.findings) {
         return None;
     }
     let mut action = CodeAction {
@@ -56,14 +56,23 @@ pub fn with_reason(document: &Document, request: &Request) -> Result<WorkspaceEd
     }
     let start = document.offset(request.position);
     let is_meant = |finding: &&Finding| finding.span.start == start && subject(document, finding) == request.subject;
-    let finding =
-        document.checked.findings().find(is_meant).filter(|_| request.version == document.version).ok_or(CHANGED)?;
+    let finding = document
+        .file
+        .checked
+        .findings()
+        .find(is_meant)
+        .filter(|_| request.version == document.version)
+        .ok_or(CHANGED)?;
     let edit = comment(document, finding, &request.subject, &request.reason).ok_or(CHANGED)?;
     Ok(document.workspace_edit(&[edit]))
 }
 
 fn subject(document: &Document, finding: &Finding) -> String {
-    if finding.drugs.is_empty() { one_line(&document.text[finding.span.clone()]) } else { finding.drugs.join(" + ") }
+    if finding.drugs.is_empty() {
+        one_line(&document.file.text[finding.span.clone()])
+    } else {
+        finding.drugs.join(" + ")
+    }
 }
 
 /// Text that cannot end the comment, or the line.
@@ -74,7 +83,7 @@ fn one_line(text: &str) -> String {
 /// After the finding's paragraph, so that it splits no list, table or wrapped sentence. A transcript gets it before
 /// its first turn, since one in a model's turn suppresses nothing.
 fn comment(document: &Document, finding: &Finding, subject: &str, reason: &str) -> Option<Edit> {
-    let (text, cases) = (&document.text, &document.checked.plain()?.cases);
+    let (text, cases) = (&document.file.text, &document.file.checked.plain()?.cases);
     let index = cases.iter().rposition(|case| case.span.start <= finding.span.start)?;
     let comment = format!("<!-- medrule: ignore {subject}: {} -->", one_line(reason));
     let newline = ["\r\n", "\n", "\r"].into_iter().find(|ending| text.contains(ending)).unwrap_or("\n");

@@ -34,9 +34,9 @@ fn modifiers(mention: &Mention) -> u32 {
 }
 
 pub fn tokens(document: &Document) -> SemanticTokens {
-    let known = document.checked.mentions().filter(|mention| !mention.agents.is_empty());
+    let known = document.file.checked.mentions().filter(|mention| !mention.agents.is_empty());
     let drugs = known.map(|mention| (mention.span.clone(), DRUG, modifiers(&mention)));
-    let targets = document.checked.records.iter().flat_map(|checked| {
+    let targets = document.file.checked.records.iter().flat_map(|checked| {
         checked
             .analysis
             .cases
@@ -50,7 +50,7 @@ pub fn tokens(document: &Document) -> SemanticTokens {
 
     let (mut data, mut previous) = (Vec::new(), Position::default());
     for (span, token_type, token_modifiers_bitset) in names {
-        for range in lines(&document.text, span).map(|line| document.range(&line)) {
+        for range in lines(&document.file.text, span).map(|line| document.range(&line)) {
             let delta_line = range.start.line - previous.line;
             let delta_start = range.start.character - if delta_line == 0 { previous.character } else { 0 };
             let length = range.end.character - range.start.character;

@@ -1,0 +1,79 @@
+//! Counts findings, drugs and records as they are checked.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use medrule_document::{CheckedRecord, Safety, Settings};
+use medrule_kg::Severity;
+use medrule_verify::{Code, Spelling};
+
+/// What was found in some records.
+#[derive(Default)]
+pub struct Tally {
+    pub records: usize,
+    /// Records with a finding that fails the run.
+    pub violating: usize,
+    pub in_baseline: usize,
+    pub rules: BTreeMap<Code, usize>,
+    /// For each pair, the records in which it is a violation.
+    pairs: BTreeMap<String, usize>,
+    pub drugs: usize,
+    pub drugs_without_facts: usize,
+    pub unknown_names: usize,
+    pub findings: BTreeMap<Severity, usize>,
+    pub fixable: usize,
+    pub graph_date: String,
+}
+
+fn add_counts<K: Ord>(all: &mut BTreeMap<K, usize>, more: impl IntoIterator<Item = (K, usize)>) {
+    more.into_iter().for_each(|(key, count)| *all.entry(key).or_default() += count);
+}
+
+impl Tally {
+    pub fn count(&mut self, checked: &CheckedRecord, settings: &Settings, safety: Safety) {
+        let (analysis, findings, graph) = (&checked.analysis, &checked.findings, &settings.graph);
+        for drug in analysis.cases.iter().flat_map(|case| case.mentions.iter().flat_map(|m| &m.agents).unique()) {
+            self.drugs += 1;
+            self.drugs_without_facts += usize::from(!graph.has_interaction_facts(*drug));
+        }
+        self.records += 1;
+        self.unknown_names += analysis.mentions().filter(|mention| mention.spelling == Spelling::Unknown).count();
+        self.fixable += findings.iter().filter(|finding| safety.choose(finding).is_some()).count();
+        graph.date().clone_into(&mut self.graph_date);
+        add_counts(&mut self.findings, findings.iter().map(|finding| (finding.severity, 1)));
+        add_counts(&mut self.rules, findings.iter().map(|finding| (finding.code, 1)));
+        let violations = findings.iter().filter(|finding| finding.severity >= settings.fail_on);
+        self.violating += usize::from(violations.clone().next().is_some());
+        let pairs = violations.flat_map(|finding| finding.drugs.iter().sorted().tuple_combinations());
+        add_counts(&mut self.pairs, pairs.unique().map(|(a, b)| (format!("{a} + {b}"), 1)));
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.records += other.records;
+        self.violating += other.violating;
+        self.in_baseline += other.in_baseline;
+        self.drugs += other.drugs;
+        self.drugs_without_facts += other.drugs_without_facts;
+        self.unknown_names += other.unknown_names;
+        self.fixable += other.fixable;
+        add_counts(&mut self.rules, other.rules);
+        add_counts(&mut self.pairs, other.pairs);
+        add_counts(&mut self.findings, other.findings);
+        self.graph_date = other.graph_date.max(std::mem::take(&mut self.graph_date));
+    }
+
+    pub fn commonest_pairs(&self) -> impl Iterator<Item = (&String, &usize)> {
+        self.pairs.iter().sorted_by_key(|(_, count)| Reverse(**count))
+    }
+
+    /// The percentage of records with a violation, between the ends of its 95% Wilson interval.
+    pub fn share(&self) -> [f64; 3] {
+        const Z: f64 = 1.959_964;
+        let n = self.records.max(1) as f64;
+        let share = self.violating as f64 / n;
+        let (centre, scale) = (share + Z * Z / (2.0 * n), 1.0 + Z * Z / n);
+        let margin = Z * (share * (1.0 - share) / n + Z * Z / (4.0 * n * n)).sqrt();
+        [(centre - margin) / scale, share, (centre + margin) / scale].map(|part| 100.0 * part.clamp(0.0, 1.0))
+    }
+}
