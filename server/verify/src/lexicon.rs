@@ -49,6 +49,8 @@ pub enum Role {
     Ask,
     Start,
     Begun,
+    /// Starts a drug in place of one that goes unnamed.
+    SwitchTo,
     Kept,
     Given,
     Stop,
@@ -58,7 +60,9 @@ pub enum Role {
     Refuse,
     Avoid,
     Past,
+    Failed,
     Allergy,
+    SevereAllergy,
     Intolerance,
     Relative,
     Option,
@@ -86,6 +90,8 @@ pub enum Role {
     Pronoun,
     Procedural,
     StopAll,
+    Instead,
+    Enumerates,
     Decoy,
     Trait,
     NotDrug,
@@ -94,6 +100,12 @@ pub enum Role {
     Frequency,
     Route,
     Form,
+}
+
+impl Role {
+    pub fn is_past(self) -> bool {
+        matches!(self, Self::Past | Self::Failed)
+    }
 }
 
 #[derive(Debug)]

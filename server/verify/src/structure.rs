@@ -13,6 +13,8 @@ use crate::speakers::{Conversation, Speaker};
 
 /// A line this long that ends in mid-sentence was wrapped by an editor.
 const WRAPPED_LINE: usize = 60;
+/// Abbreviations that never end a sentence, even before a capital.
+const INTRODUCERS: [&str; 2] = ["e.g.", "i.e."];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Form {
@@ -112,7 +114,8 @@ fn continues(text: &str, unit: &Unit, next: &Token, breaks: usize, graph: &Graph
             let abbreviated =
                 || before.ends_with('.') && has_layout(last_word, Layout::Abbreviation) && before.len() > 3;
             let carries_on = small || after.starts_with(|c: char| c.is_ascii_digit() || c == '(');
-            (dotted && (glued || carries_on || before.ends_with(',')))
+            let introduces = || INTRODUCERS.iter().any(|dotted| before.ends_with(dotted));
+            (dotted && (introduces() || glued || carries_on || before.ends_with(',')))
                 || initial
                 || (carries_on || last_word.len() == 2 && !last_word.eq_ignore_ascii_case("no")) && abbreviated()
         }

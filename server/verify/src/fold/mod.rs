@@ -1,10 +1,13 @@
 //! Folds the readings of a record's units into who takes what, and what is claimed.
 
 mod claims;
+mod history;
 mod mentions;
+mod place;
 mod regimen;
 mod sections;
 mod suppress;
+mod timeline;
 
 use std::ops::Range;
 use std::sync::Arc;

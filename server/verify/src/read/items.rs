@@ -88,12 +88,18 @@ impl<'a> Items<'a> {
         self.roles & 1 << role as u64 != 0
     }
 
+    fn position(&self, role: Role) -> Option<usize> {
+        self.has(role).then(|| self.list.iter().position(|(item, _)| item.role() == Some(role)))?
+    }
+
+    /// The span of the first cue with this role.
+    pub fn find(&self, role: Role) -> Option<Range<usize>> {
+        self.position(role).map(|at| self.span(at))
+    }
+
     /// An order to stop every drug, with no "if", "before surgery" or "except".
     pub fn stop_all(&self) -> Option<Range<usize>> {
-        if !self.has(Role::StopAll) {
-            return None;
-        }
-        let at = (0..self.len()).find(|at| self.role(*at) == Some(Role::StopAll))?;
+        let at = self.position(Role::StopAll)?;
         let qualified = [Role::Condition, Role::Defer, Role::Not, Role::Option].into_iter().any(|role| self.has(role));
         let ends = self.item(at + 1).is_none_or(|next| {
             matches!(next, Item::Mark(',' | ';')) || matches!(next.role(), Some(Role::Ago | Role::And))

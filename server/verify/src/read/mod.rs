@@ -36,6 +36,10 @@ pub struct Reading {
     pub reply: Option<(bool, Range<usize>)>,
     /// "Hold all home medications"
     pub stop_all: Option<Range<usize>>,
+    /// It says that treatments failed, and names none.
+    pub failure: Option<Range<usize>>,
+    /// It opens with "These include" or the like.
+    pub enumerates: bool,
     /// It speaks of patients or drugs in general, as a label or a textbook does.
     pub is_general: bool,
     /// It reads like such a text, or says how drugs go together.
@@ -99,7 +103,9 @@ pub fn read(text: &str, form: Form, graph: &Graph) -> Reading {
     }
     let items = items::Items::new(text, &words, drug_names, graph);
     (reading.drugs, reading.stray) = items.drug_words(graph);
-    reading.speaks_of_allergy = items.has(Role::Allergy);
+    reading.speaks_of_allergy = items.has(Role::Allergy) || items.has(Role::SevereAllergy);
+    reading.enumerates = items.role(0) == Some(Role::Enumerates);
+    reading.failure = items.find(Role::Failed).filter(|_| reading.drugs.iter().all(|drug| drug.name.is_none()));
     reading.offers_options = items.has(Role::Option) && text.trim_end_matches('*').ends_with(':');
     reading.headings = heading::find(text, &words, form);
     reading.is_question = text.trim_end_matches(['*', '"', '_', ')']).ends_with('?') || items.has(Role::Ask);

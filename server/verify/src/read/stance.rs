@@ -48,6 +48,8 @@ pub struct Cued {
     pub span: Range<usize>,
     /// It is in the past tense: "was started", "remained on".
     pub is_narrative: bool,
+    /// "Switch to", "start … instead"
+    pub replaces: bool,
 }
 
 #[derive(Clone)]
@@ -68,13 +70,14 @@ impl Stance {
         Some(match role {
             Role::Take | Role::Kept => Self::Taken,
             Role::Ask => Self::Asked,
-            Role::Start | Role::Begun => Self::Started,
+            Role::Start | Role::Begun | Role::SwitchTo => Self::Started,
             Role::Given => Self::Given,
             Role::Stop | Role::Stopped | Role::Switch => Self::Stopped,
             Role::Not | Role::Refuse => Self::Negated,
             Role::Avoid => Self::Avoided,
-            Role::Past => Self::Past,
+            Role::Past | Role::Failed => Self::Past,
             Role::Allergy => Self::Allergic(Reaction::Allergy),
+            Role::SevereAllergy => Self::Allergic(Reaction::Anaphylaxis),
             Role::Intolerance => Self::Allergic(Reaction::Intolerance),
             Role::Option => Self::Considered,
             _ => return None,
@@ -90,11 +93,11 @@ impl Stance {
             (_, _) if !self.is_taking() => return None,
             (Role::Stop | Role::Stopped, _) => Self::Stopped,
             (Role::Avoid, _) => Self::Avoided,
-            (Role::Past, Self::Taken | Self::Given | Self::Started) => Self::Past,
+            (Role::Past | Role::Failed, Self::Taken | Self::Given | Self::Started) => Self::Past,
             (Role::Option, _) => Self::Considered,
             (Role::Relative, Self::Taken) => Self::SomeoneElses,
-            (Role::Start | Role::Begun, _) => Self::Started,
-            (Role::Take, _) => Self::Taken,
+            (Role::Start | Role::Begun | Role::SwitchTo, _) => Self::Started,
+            (Role::Take | Role::Kept, _) => Self::Taken,
             _ => return None,
         })
     }
@@ -194,14 +197,15 @@ impl Items<'_> {
         let (mut strays, mut spreads, mut passive) = (0.0, true, false);
         for at in (drug + 1..self.len()).take(FARTHEST) {
             match self.item(at)? {
-                Item::Cue(cue) if cue.backward || cue.role == Role::Start && self.word(at) == "to" && passive => {
+                Item::Cue(cue) if cue.backward || cue.role == Role::SwitchTo && passive => {
                     if !cue.backward {
                         // "A was changed to B"
-                        let cued = Cued { stance: Stance::Stopped, span: self.span(at), is_narrative: false };
+                        let cued =
+                            Cued { stance: Stance::Stopped, span: self.span(at), is_narrative: false, replaces: false };
                         return self.names_other_drug(at, drug).then_some(Governor { cued, at, cue, spreads });
                     }
-                    let reach = if cue.role == Role::Past { cue.value.unwrap_or_default() } else { 0.0 };
-                    let governs_next = cue.forward && !passive && cue.role != Role::Past && self.has_object(at);
+                    let reach = if cue.role.is_past() { cue.value.unwrap_or_default() } else { 0.0 };
+                    let governs_next = cue.forward && !passive && !cue.role.is_past() && self.has_object(at);
                     return self
                         .governor(at, cue)
                         .filter(|_| strays <= reach && !governs_next)
@@ -235,7 +239,7 @@ impl Items<'_> {
         let closes_list = between().any(|item| item.is_separator() && item.role().is_some());
         let inside_list =
             (next + 1..shared.at).take(FARTHEST).any(|at| matches!(self.role(at), Some(Role::And | Role::Or)));
-        let dated = shared.cue.role == Role::Past;
+        let dated = shared.cue.role.is_past();
         (shared.spreads && (!has_own || dated) && (closes_list || inside_list)).then_some(shared)
     }
 
@@ -256,6 +260,12 @@ impl Items<'_> {
                 _ if matches!(item, Item::Mark(',' | ';' | '(')) => break,
                 _ => return None,
             }
+        }
+        // "Declined to take it" is about the drug; "declined to stop" and "refused to eat" are not.
+        if let Some(to) = (at..=at + 1).find(|i| self.word(*i) == "to").filter(|_| cue.role == Role::Refuse) {
+            let takes_it = matches!(self.role(to + 1), Some(Role::Take | Role::Start))
+                && self.item(to + 2).is_none_or(|next| next.role() == Some(Role::Pronoun));
+            return self.governor(at, cue).filter(|_| takes_it);
         }
         let object = at + 1 + usize::from(self.role(at + 1) == Some(Role::Take) && self.word(at + 1) != "on");
         let pronoun = self.role(object) == Some(Role::Pronoun) && !matches!(self.item(object + 1), Some(Item::Drug(_)));
@@ -296,17 +306,15 @@ impl Items<'_> {
             stance: Stance::of(cue.role)?,
             span: self.span(at),
             is_narrative: matches!(cue.role, Role::Begun | Role::Kept),
+            replaces: cue.role == Role::SwitchTo,
         };
-        if cue.role == Role::Allergy && self.text[cued.span.clone()].to_lowercase().contains("anaphyla") {
-            cued.stance = Stance::Allergic(Reaction::Anaphylaxis);
-        }
         for before in (0..at).rev().take(8) {
             let item = self.item(before)?;
             if is_glue(item) || matches!(item.role(), Some(Role::Ago)) {
                 continue;
             }
             // "In the past, he has been on"
-            let opens_with_past = || (0..before).rev().take(2).any(|i| self.role(i) == Some(Role::Past));
+            let opens_with_past = || (0..before).rev().take(2).any(|i| self.role(i).is_some_and(Role::is_past));
             if (item.role() == Some(Role::Subject) || matches!(item, Item::Mark(',')))
                 && opens_with_past()
                 && before <= 3
@@ -328,7 +336,15 @@ impl Items<'_> {
                 !matches!(self.item(*i), Some(Item::Mark(';')))
                     && !matches!(
                         self.role(*i),
-                        Some(Role::Boundary | Role::Start | Role::Begun | Role::Take | Role::Because | Role::Ago)
+                        Some(
+                            Role::Boundary
+                                | Role::Start
+                                | Role::SwitchTo
+                                | Role::Begun
+                                | Role::Take
+                                | Role::Because
+                                | Role::Ago
+                        )
                     )
             })
         };
@@ -364,6 +380,11 @@ impl Items<'_> {
             }
             _ => false,
         };
+        cued.replaces |= cued.stance == Stance::Started && clause().any(|i| self.role(i) == Some(Role::Instead));
+        // A switch that may never come ends nothing.
+        cued.replaces = cued.replaces
+            && !conditional()
+            && !clause().any(|i| matches!(self.role(i), Some(Role::Defer | Role::Condition)));
         if stays {
             cued.stance = Stance::Taken;
         }

@@ -12,7 +12,7 @@ import medspacy  # type: ignore[import-not-found]
 from loguru import logger  # type: ignore[import-not-found]
 from medspacy.ner import TargetRule  # type: ignore[import-not-found]
 
-NAMES = Path(__file__).resolve().parents[2] / "kg/data/names.tsv"
+NAMES = Path(__file__).resolve().parents[1] / "kg/data/names.tsv"
 
 
 def main() -> None:
