@@ -1,9 +1,9 @@
-//! A file that is being edited: its text, its syntax tree, and what the verifier last made of it.
+//! A file that is being edited: its text, and what the verifier last made of it.
 
 use std::mem::take;
 use std::ops::Range;
 
-use medrule_grammar::{InputEdit, Point, Token, Tree};
+use medrule_grammar::{Token, tokenize};
 use medrule_verify::Cache;
 use ropey::Rope;
 
@@ -20,7 +20,8 @@ pub struct OpenFile {
     pub text: String,
     pub checked: Buffer,
     rope: Rope,
-    tree: Option<Tree>,
+    /// Those of a plain text, as of the last check.
+    tokens: Vec<Token>,
     cache: Cache,
     is_checked: bool,
     /// The text went over the limit and was let go. Only a whole new text brings it back.
@@ -39,7 +40,7 @@ impl OpenFile {
     }
 
     pub fn replace(&mut self, text: &str) {
-        (self.rope, self.tree, self.is_dropped) = Default::default();
+        (self.rope, self.is_dropped) = Default::default();
         self.edit(0..0, text);
     }
 
@@ -47,25 +48,12 @@ impl OpenFile {
     pub fn edit(&mut self, span: Range<usize>, text: &str) {
         self.is_checked = false;
         if self.is_dropped || self.rope.len_bytes() - span.len() + text.len() > MOST_BYTES {
-            (self.rope, self.tree, self.is_dropped) = (Rope::new(), None, true);
+            (self.rope, self.is_dropped) = (Rope::new(), true);
             return;
         }
-        let (start_byte, old_end_byte, new_end_byte) = (span.start, span.end, span.start + text.len());
-        let (start_position, old_end_position) = (self.point(start_byte), self.point(old_end_byte));
-        let first = self.rope.byte_to_char(start_byte);
-        self.rope.remove(first..self.rope.byte_to_char(old_end_byte));
+        let first = self.rope.byte_to_char(span.start);
+        self.rope.remove(first..self.rope.byte_to_char(span.end));
         self.rope.insert(first, text);
-        let new_end_position = self.point(new_end_byte);
-        if let Some(tree) = &mut self.tree {
-            tree.edit(&InputEdit {
-                start_byte,
-                old_end_byte,
-                new_end_byte,
-                start_position,
-                old_end_position,
-                new_end_position,
-            });
-        }
     }
 
     /// Lets go of all that was made of the text, since the settings have changed.
@@ -79,27 +67,22 @@ impl OpenFile {
             return;
         }
         self.text = String::from(&self.rope);
-        let (earlier, edited_tree) = (take(&mut self.checked), self.tree.take());
+        self.tokens.clear();
+        let earlier = take(&mut self.checked);
         self.checked = match settings {
             None => Buffer::default(),
             Some(_) if self.is_dropped => {
                 Buffer::refused(format!("{} in an editor; once it is shorter, open it again", ReadError::LongFile))
             }
             Some(settings) => earlier.recheck(&self.name, &self.text, settings, |text| {
-                let tree = self.tree.insert(medrule_grammar::parse(text, edited_tree.as_ref()));
-                settings.verifier().verify_cached(text, tree, &mut self.cache)
+                self.tokens = tokenize(text);
+                settings.verifier().reverify(text, &self.tokens, &mut self.cache)
             }),
         };
         self.is_checked = true;
     }
 
-    /// Those of a plain text, as of the last check.
-    pub fn tokens(&self) -> Vec<Token> {
-        self.tree.as_ref().map(medrule_grammar::tokens).unwrap_or_default()
-    }
-
-    fn point(&self, offset: usize) -> Point {
-        let row = self.rope.byte_to_line(offset);
-        Point::new(row, offset - self.rope.line_to_byte(row))
+    pub fn tokens(&self) -> &[Token] {
+        &self.tokens
     }
 }

@@ -52,7 +52,7 @@ fn symbols(document: &Document) -> Vec<DocumentSymbol> {
         };
         (!in_fence && (before.is_empty() || before.ends_with(['\n', '\r']))).then_some(Heading { depth, span })
     };
-    let headings: Vec<_> = document.file.tokens().into_iter().filter_map(heading).collect();
+    let headings: Vec<_> = document.file.tokens().iter().cloned().filter_map(heading).collect();
     nest(document, &headings, text.len())
 }
 
