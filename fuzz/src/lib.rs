@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use medrule_document::{Buffer, Choice, Content, Draft, OpenFile, Safety, Settings, Splitter, fix};
-use medrule_grammar::{parse, tokens};
+use medrule_grammar::{parse, tokenize, tokens};
 use medrule_verify::{Finding, Profile, Verifier, apply};
 
 static SETTINGS: LazyLock<Settings> = LazyLock::new(Settings::default);
@@ -19,8 +19,9 @@ const PART: char = '\x1d';
 /// A text. Its tokens are in order and leave no word out, and its findings and fixes fit it.
 pub fn verify(input: &[u8]) {
     let text = &*String::from_utf8_lossy(input);
-    let mut end = 0;
-    for token in tokens(&parse(text, None)) {
+    let (found, mut end) = (tokenize(text), 0);
+    assert_eq!(found, tokens(&parse(text, None)), "the tokenizer differs from the parser");
+    for token in found {
         assert!(!text[end..token.span.start].contains(char::is_alphanumeric), "a word is in no token");
         end = token.span.end;
     }

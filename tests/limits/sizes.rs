@@ -4,6 +4,7 @@ use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use medrule_kg::Graph;
 use serde_json::{Value, json};
 
 use crate::client::Client;
@@ -12,6 +13,11 @@ use crate::{NOTE, after};
 
 const CAP: &str = "ulimit -v 1048576";
 const MIB: usize = 1 << 20;
+
+fn every_drug() -> String {
+    let graph = Graph::embedded();
+    graph.agents().map(|drug| format!("Takes {} 5 mg daily.\n", graph.agent(drug).name)).collect()
+}
 
 /// A file's name, its text, and the limit that it is past.
 fn past_limits() -> Vec<(&'static str, String, &'static str)> {
@@ -24,6 +30,8 @@ fn past_limits() -> Vec<(&'static str, String, &'static str)> {
         ("d.jsonl", line(format!("{{{}}}", "\"\":1,".repeat(4 * MIB))), "limit of 1000000 values"),
         ("e.jsonl", line(answers.to_string()), "repeated for each answer, the record is over the limit of 32 MiB"),
         ("f.csv", format!("id,note\n1{}\n2,{NOTE}\n", ",a".repeat(15 * MIB)), "limit of 20000 cells"),
+        ("g.txt", every_drug(), "more than 500 different drugs"),
+        ("h.jsonl", line(json!({"text": every_drug()}).to_string()), "more than 500 different drugs"),
     ]
 }
 

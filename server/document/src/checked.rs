@@ -39,6 +39,9 @@ impl CheckedRecord {
         }
         let analysis = catch_unwind(AssertUnwindSafe(|| verify(&record)))
             .map_err(|_| refuse(&start, "medrule failed on this text, which is a bug in medrule".to_owned()))?;
+        if let Some(refusal) = &analysis.refusal {
+            return Err(refuse(&refusal.span, refusal.to_string()));
+        }
         let shown = analysis.findings.iter().filter(|finding| settings.shows(finding));
         Ok(Self { findings: shown.map(|finding| record.stored_finding(finding)).collect(), analysis, record })
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use medrule_grammar::Kind;
-use medrule_verify::{Analysis, Cache, Verifier};
+use medrule_verify::{Analysis, Verifier};
 
 use crate::record::Record;
 
@@ -16,10 +16,10 @@ impl Record {
         let mut text = self.text.clone();
         blank(&mut text, &citation_marks(&self.text));
         loop {
-            let tree = medrule_grammar::parse(&text, None);
-            let forged = self.forged_structure(&medrule_grammar::tokens(&tree));
+            let tokens = medrule_grammar::tokenize(&text);
+            let forged = self.forged_structure(&tokens);
             if forged.is_empty() {
-                return verifier.verify_cached(&text, &tree, &mut Cache::default());
+                return verifier.verify_tokens(&text, &tokens);
             }
             blank(&mut text, &forged);
         }

@@ -29,11 +29,11 @@ pub struct File {
     pub ignore: Option<CodeSet>,
     /// Findings are shown from this severity up. `info` by default.
     #[serde(deserialize_with = "word")]
-    #[cfg_attr(test, schemars(schema_with = "schema::word::<Severity>"))]
+    #[cfg_attr(test, schemars(schema_with = "schema::word::<Severity>", skip_serializing_if = "Option::is_none"))]
     pub min_severity: Option<Severity>,
     /// Findings from this severity up fail a check, and are always shown. `warning` by default.
     #[serde(deserialize_with = "word")]
-    #[cfg_attr(test, schemars(schema_with = "schema::word::<Severity>"))]
+    #[cfg_attr(test, schemars(schema_with = "schema::word::<Severity>", skip_serializing_if = "Option::is_none"))]
     pub fail_on: Option<Severity>,
     /// The files to read in a folder, as .gitignore patterns. By default text, Markdown, JSON and tables.
     #[cfg_attr(test, schemars(with = "Vec<String>", skip_serializing_if = "Option::is_none"))]
