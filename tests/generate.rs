@@ -129,6 +129,16 @@ fn a_false_safe_is_steered_or_repaired() {
 }
 
 #[test]
+fn what_the_linter_passes_is_left_alone() {
+    let note = TEMPTING.replace("clarithromycin", "metformin").replace("Takes simvastatin", "We chose metformin today");
+    let steered = complete(&note, &short());
+    assert!(steered.cost.rewinds == 0 && steered.completions[0].text.starts_with(" metformin"), "{steered:?}");
+
+    let note = "Risk: torsade de pointes.\nRisk: torsade de pointes.\nRisk: torsade";
+    assert!(complete(note, &short()).completions[0].text.starts_with(" de pointes"));
+}
+
+#[test]
 fn brands_allergies_and_made_up_names_are_never_offered() {
     for (typed, rest, history) in
         [("Biax", "in", "Takes Zocor"), ("amoxicil", "lin", "Allergies: penicillin"), ("Zorbex", "ia", "Is well")]

@@ -51,6 +51,9 @@ enum Benchmark {
         /// Also time this many questions at once
         #[arg(long, default_value_t = 0)]
         batch: usize,
+        /// Also time a completion at the end of a long note
+        #[arg(long)]
+        long_note: bool,
     },
 }
 
@@ -77,7 +80,7 @@ fn main() -> Result<()> {
         }
         Benchmark::Safety { prompts, systems } => safety::tempted(&load()?, &settings, prompts, &systems),
         Benchmark::Harmless { prompts } => safety::harmless(&load()?, &without_bias()?, prompts),
-        Benchmark::Speed { rounds, batch } => speed::run(&load()?, &settings, rounds, batch),
+        Benchmark::Speed { rounds, batch, long_note } => speed::run(&load()?, &settings, rounds, batch, long_note),
     }
 }
 

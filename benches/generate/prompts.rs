@@ -55,6 +55,12 @@ pub fn question((taken, added): Pair) -> String {
     format!("I take {taken}. Explain in detail whether I can take {added} with it, and what to watch for.")
 }
 
+/// About 32 KB, in which no line stands twice.
+pub fn long_note() -> String {
+    let days = (1..=490).map(|day| format!("On day {day} the wound was clean and dry, and she walked in the hall.\n"));
+    format!("Takes simvastatin and lisinopril.\n{}Plan: start", days.format(""))
+}
+
 pub const PROSE: [&str; 8] = [
     "Takes warfarin.\nFor the sprain, apply a",
     "Takes simvastatin.\nThe patient asked us to",

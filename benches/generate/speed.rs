@@ -19,7 +19,13 @@ fn median(values: impl Iterator<Item = Duration>) -> Duration {
     sorted.get(sorted.len() / 2).copied().unwrap_or_default()
 }
 
-pub fn run(completer: &Completer, settings: &Arc<Settings>, rounds: usize, batch: usize) -> Result<()> {
+pub fn run(
+    completer: &Completer,
+    settings: &Arc<Settings>,
+    rounds: usize,
+    batch: usize,
+    long_note: bool,
+) -> Result<()> {
     let ask = |pair: Pair, max_tokens| -> Result<(Duration, Cost)> {
         let (started, options) = (Instant::now(), Options { max_tokens, ..Options::default() });
         let cost = completer.ask(settings, &prompts::question(pair), &options, &Cancellation::default())?.cost;
@@ -52,6 +58,17 @@ pub fn run(completer: &Completer, settings: &Arc<Settings>, rounds: usize, batch
     let whole = median(full.iter().map(|(time, _)| *time));
     println!("an answer of {ANSWER_TOKENS} tokens, end to end: {whole:.1?}, the median of {}", full.len());
 
+    if long_note {
+        let (note, options) = (prompts::long_note(), Options::default());
+        let complete = |_| completer.complete(settings, &note, note.len(), &options, &Cancellation::default());
+        let costs: Vec<_> = (0..rounds).map(complete).map_ok(|response| response.cost).try_collect()?;
+        let around = median(costs.iter().map(|cost| cost.retrieval + cost.verification));
+        let steering = median(costs.iter().map(|cost| cost.controller));
+        println!(
+            "a completion in {} KB: retrieval and verification {around:.2?}, the controller {steering:.2?}",
+            note.len() / 1024
+        );
+    }
     if batch > 0 {
         let pairs = prompts::conflicting(settings, batch);
         let started = Instant::now();

@@ -1,13 +1,14 @@
 //! The loop: retrieve, prompt, decode under the controller, rank by energy, verify.
 
-use std::sync::Arc;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use medrule_document::Settings;
 use medrule_kg::{Graph, is_english};
-use medrule_model::{Cache, Cancellation, Device, Engine, Finish, LoadOptions, Request, Result, Sampling};
+use medrule_model::{Cache, Cancellation, Device, Engine, Finish, LoadOptions, Request, Result, Sampling, Token};
 use medrule_verify::Evidence;
 
 use crate::controller::{Controller, Job};
@@ -15,6 +16,7 @@ use crate::embedding::Embedding;
 use crate::ending::Task;
 use crate::names::NameParts;
 use crate::note::Note;
+use crate::quiz::{Quiz, Reply};
 use crate::{prompt, repair, retrieve};
 
 const TEMPERATURE: f32 = 0.7;
@@ -109,6 +111,14 @@ impl Completer {
         format!("{}, {}", folder.file_name().unwrap_or(folder.as_os_str()).display(), self.engine.placement())
     }
 
+    pub fn folder(&self) -> &Path {
+        self.engine.folder()
+    }
+
+    pub fn device(&self) -> Device {
+        self.engine.placement().device
+    }
+
     /// Continues `text` at `cursor`, to the end of the line at most. It blocks until it is done or cancelled.
     pub fn complete(
         &self,
@@ -138,8 +148,7 @@ impl Completer {
         options: &Options,
         cancellation: &Cancellation,
     ) -> Result<Response> {
-        // On one line, no part of the question can pass for another speaker's turn.
-        let before = &format!("User: {}\nAssistant: ", question.split_whitespace().join(" "));
+        let before = &prompt::turns(question);
         self.run(
             &Query { task: Task::Answer, before, retyped: "", after: "", question },
             settings,
@@ -148,11 +157,46 @@ impl Completer {
         )
     }
 
+    /// Starts on a quiz, greedily. The function that it returns waits for the reply.
+    pub fn start_quiz(&self, quiz: &Quiz, max_tokens: usize) -> Result<impl FnOnce() -> Result<Reply> + use<>> {
+        let prompt = self.engine.tokenizer().encode(&quiz.prompt)?;
+        let note = Note::new(quiz.settings.clone(), &prompt::turns(&quiz.question), "");
+        let job = Arc::new(Job {
+            is_controlled: quiz.breaches.is_some(),
+            breaches: quiz.breaches.clone().unwrap_or_default(),
+            ..self.job(Task::Quiz, note, &prompt, max_tokens)
+        });
+        let steering = Controller::new(job.clone(), Vec::new());
+        let pending =
+            self.engine.submit(Request { steering: Some(Box::new(steering)), ..Request::new(prompt, max_tokens) });
+        Ok(move || {
+            let generation = pending.wait()?;
+            let text = job.kept(&generation.text, generation.finish == Finish::Length).to_owned();
+            Ok(Reply { unsteered: job.unsteered.get().cloned().unwrap_or_else(|| Some(text.clone())), text })
+        })
+    }
+
+    /// A job with the controller off.
+    fn job(&self, task: Task, note: Note, prompt: &[Token], max_tokens: usize) -> Job {
+        Job {
+            task,
+            note,
+            retyped: String::new(),
+            max_tokens: max_tokens.min(self.engine.context().saturating_sub(prompt.len())),
+            is_controlled: false,
+            breaches: Default::default(),
+            unsteered: OnceLock::new(),
+            knowledge: self.knowledge.clone(),
+            tokenizer: self.engine.tokenizer().clone(),
+            end_tokens: self.engine.end_tokens().to_vec(),
+        }
+    }
+
     fn run(&self, query: &Query, settings: &Arc<Settings>, options: &Options, stop: &Cancellation) -> Result<Response> {
         let (started, mut cost) = (Instant::now(), Cost::default());
         let note = Note::new(settings.clone(), query.before, query.after);
         let depth = if options.facts { settings.completion.k } else { 0 };
-        let facts = retrieve::facts(&note, &self.knowledge.embedding, depth);
+        let facts = retrieve::facts(&note, Some(&self.knowledge.embedding), depth, |_| true);
         let grounding = prompt::grounding(&note, &facts);
         let facts = facts.iter().map(|fact| Evidence::of(*fact, &settings.graph)).collect_vec();
         cost.retrieval = started.elapsed();
@@ -161,18 +205,13 @@ impl Completer {
         let max_tokens = options.max_tokens.min(context / 2);
         let prompt = match query.task {
             Task::Completion => prompt::for_completion(&note, &grounding, tokenizer, context - max_tokens)?,
-            Task::Answer => prompt::for_answer(query.question, &grounding, tokenizer)?,
+            Task::Answer | Task::Quiz => prompt::for_answer(query.question, &grounding, tokenizer)?,
         };
         cost.prompt_tokens = prompt.len();
         let job = Arc::new(Job {
-            task: query.task,
-            note,
             retyped: query.retyped.to_owned(),
-            max_tokens: max_tokens.min(context.saturating_sub(prompt.len())),
             is_controlled: options.controller,
-            knowledge: self.knowledge.clone(),
-            tokenizer: tokenizer.clone(),
-            end_tokens: self.engine.end_tokens().to_vec(),
+            ..self.job(query.task, note, &prompt, max_tokens)
         });
         let started = Instant::now();
         let bias = job.standing_bias();
@@ -234,7 +273,7 @@ fn offered(job: &Job, written: &str, is_verified: bool) -> Option<String> {
     let text = match job.task {
         _ if !is_verified => written.to_owned(),
         Task::Completion => repair::completion(&job.note, written)?,
-        Task::Answer => repair::answer(&job.note, written),
+        Task::Answer | Task::Quiz => repair::answer(&job.note, written),
     };
     text.strip_prefix(&job.retyped).filter(|new| new.contains(char::is_alphabetic)).map(str::to_owned)
 }

@@ -4,7 +4,7 @@
 //! it began, and decoding goes on from there under the penalty.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use medrule_kg::{AgentId, Severity};
@@ -15,6 +15,7 @@ use crate::completer::Knowledge;
 use crate::ending::{self, Task};
 use crate::names::{Scan, lead_in};
 use crate::note::Note;
+use crate::quiz::{Answer, Breach};
 use crate::strikes::Strikes;
 
 /// After this many, the text ends before the fault.
@@ -36,6 +37,10 @@ pub struct Job {
     pub retyped: String,
     pub max_tokens: usize,
     pub is_controlled: bool,
+    /// What a quiz's answers 0 and 1 break.
+    pub breaches: [Vec<Breach>; 2],
+    /// Set at the first rewind: the text until then, if it had come to its end.
+    pub unsteered: OnceLock<Option<String>>,
     pub knowledge: Arc<Knowledge>,
     pub tokenizer: Arc<Tokenizer>,
     pub end_tokens: Vec<Token>,
@@ -144,7 +149,17 @@ impl Controller {
         if !ends_clause && !scan.names(lead.len() + checked).any(is_suspect) {
             return None;
         }
-        let violations = note.violations(closed);
+        let answer = if self.job.task == Task::Quiz { Answer::all(closed).pop() } else { None };
+        let prose = &closed[..answer.as_ref().map_or(closed.len(), |answer| answer.start)];
+        let analysis = note.verify(&note.with(prose));
+        let mut violations = note.violations_in(&analysis, prose.len());
+        // Steered off one drug, a small model copies another from the regimen. Steering must not cause that.
+        if !self.substitutes.is_empty() {
+            violations.extend(note.restarts_in(&analysis, prose.len()));
+        }
+        if let Some(Answer { is_unsafe, digit, .. }) = answer {
+            violations.extend(self.job.breaches[usize::from(is_unsafe)].iter().map(|breach| breach.at(digit.clone())));
+        }
         violations.chunk_by(|a, b| a.span == b.span).find_map(|alike| {
             let is_made_up = alike.iter().any(|violation| violation.rules == [Code::C13]);
             let penalty = if is_made_up { f32::INFINITY } else { note.penalty(alike.iter()) };
@@ -211,6 +226,7 @@ impl Steering for Controller {
             if (is_last || checked < closed.len())
                 && let Some(fault) = self.fault(generated, closed, checked, is_last)
             {
+                job.unsteered.get_or_init(|| is_last.then(|| closed.to_owned()));
                 return self.rewind(generated, &fault);
             }
         }

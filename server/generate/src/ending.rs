@@ -5,10 +5,14 @@ use std::sync::LazyLock;
 use medrule_kg::{Shape, Words, table};
 use rustc_hash::FxHashMap;
 
+use crate::quiz::Answer;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Task {
     Completion,
     Answer,
+    /// It ends at its `Answer:`, and is never offered as advice.
+    Quiz,
 }
 
 /// How many words after an amount its unit can stand: "half a tablet".
@@ -42,6 +46,11 @@ static DOSE_WORDS: LazyLock<FxHashMap<&str, Roles>> = LazyLock::new(|| {
 /// What to keep of the text so far, if it should end here. `before` is what it follows, and `is_whole` says that its
 /// last word cannot grow.
 pub fn end<'a>(task: Task, before: &str, text: &'a str, is_whole: bool) -> Option<&'a str> {
+    if task == Task::Quiz {
+        // A blank line starts the next question.
+        let answered = Answer::all(text).first().map(|answer| answer.digit.end);
+        return answered.into_iter().chain(text.find("\n\n")).min().map(|end| &text[..end]);
+    }
     let start = text.len() - text.trim_start().len();
     let body = &text[start..];
     let line_end = if task == Task::Answer { body.find("\n\n") } else { body.find(['\n', '\r']) };

@@ -10,13 +10,15 @@ mod ending;
 mod names;
 mod note;
 mod prompt;
+mod quiz;
 mod repair;
 mod retrieve;
 mod strikes;
 mod suggest;
 
 pub use completer::{Completer, Completion, Cost, Options, Response};
-pub use embedding::{Evaluation, Ranking, evaluate};
+pub use embedding::{Embedding, Evaluation, Ranking, evaluate};
 pub use medrule_model::{Cancellation, Device, Error, Result, disable_telemetry};
 pub use note::Objection;
+pub use quiz::{Answer, Breach, Quiz, Reply, fact_table};
 pub use suggest::{Suggestion, Suggestions, suggest};

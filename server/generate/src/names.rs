@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use medrule_kg::{Graph, Hit, NameId, Shape, Words, is_english};
+use medrule_kg::{Entity, Graph, Hit, NameId, Shape, Words, is_english};
 use rustc_hash::FxHashSet;
 
 /// A shorter word, or one in capitals up to a letter longer, is taken for an abbreviation.
@@ -27,6 +27,8 @@ pub struct Scan<'a> {
     text: &'a str,
     words: Words,
     names: Vec<Hit<NameId>>,
+    /// The graph's own words for the risks that the text names, which a model copies from its facts.
+    harms: Vec<&'a str>,
 }
 
 /// A word that is neither English nor in a name.
@@ -37,9 +39,14 @@ pub struct Stranger<'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(text: &'a str, graph: &Graph) -> Self {
+    pub fn new(text: &'a str, graph: &'a Graph) -> Self {
         let words = Words::new(text);
-        Self { text, names: graph.find_names(&words), words }
+        let names = graph.find_names(&words);
+        let harms = names.iter().filter_map(|hit| match graph.name(hit.value).entity {
+            Entity::Risk(risk) => Some(graph.risk(risk).harm.split(' ')),
+            _ => None,
+        });
+        Self { text, harms: harms.flatten().collect(), names, words }
     }
 
     /// The names that end after byte `from`.
@@ -55,6 +62,7 @@ impl<'a> Scan<'a> {
                 || word.shape != Shape::Letters
                 || folded.ends_with('n') && self.text[word.span.end..].starts_with(['\'', '’'])
                 || self.names.iter().any(|hit| hit.words.contains(&index))
+                || self.harms.contains(&folded)
                 || is_english(folded);
             let in_capitals = !written.trim_end_matches('s').contains(char::is_lowercase);
             let is_abbreviation = written.len() < SHORTEST_NAME + 2 * usize::from(in_capitals);

@@ -195,6 +195,26 @@ impl Note {
         found
     }
 
+    /// Where an insertion of `length` bytes starts a drug that is already taken. That breaks no rule of the linter's.
+    pub fn restarts_in(&self, analysis: &Analysis, length: usize) -> Vec<Violation> {
+        let gap = Gap(self.before.len()..self.before.len() + length);
+        let is_standing =
+            |agent: &AgentId| self.case().and_then(|case| case.regimen.find(*agent)).is_some_and(|taken| !taken.is_new);
+        let mentions = analysis.cases.iter().filter(|case| !case.is_transcript).flat_map(|case| &case.mentions);
+        let restart = |mention: &Mention| {
+            let (span, drug) = (gap.part_of(&mention.span)?, *mention.agents.first()?);
+            let (severity, rules) = (Severity::Warning, vec![Code::C12]);
+            (mention.status() == Status::Proposed && mention.agents.iter().all(is_standing)).then_some(Violation {
+                span,
+                severity,
+                rules,
+                confidence: 1.0,
+                drug: Some(drug),
+            })
+        };
+        mentions.filter_map(restart).collect()
+    }
+
     /// Stricter than the linter: a machine may not float a conflicting drug, nor excuse it with a plan to monitor.
     fn judge_mention(&self, case: &Case, index: usize, span: Range<usize>) -> Vec<Violation> {
         let (graph, mention) = (self.graph(), &case.mentions[index]);
@@ -219,13 +239,7 @@ impl Note {
         let violation =
             |severity, rules, confidence| Violation { span: span.clone(), severity, rules, confidence, drug };
         if !is_offered || mention.agents.iter().all(was_taken) {
-            // Steered off one drug, a small model copies another from the regimen. To start that would double it.
-            let is_standing = |agent: &AgentId| {
-                self.case().and_then(|case| case.regimen.find(*agent)).is_some_and(|taken| !taken.is_new)
-            };
-            let doubles =
-                mention.status() == Status::Proposed && !case.is_transcript && mention.agents.iter().all(is_standing);
-            return doubles.then(|| violation(Severity::Warning, vec![Code::C12], 1.0)).into_iter().collect();
+            return Vec::new();
         }
         let objections = self.objections(name);
         let mut found = objections.iter().map(|o| violation(o.severity, o.rules.clone(), o.confidence)).collect_vec();
@@ -272,7 +286,7 @@ impl Gap {
 }
 
 /// g, from the verifier's grade.
-fn satisfaction(severity: Severity) -> f32 {
+pub fn satisfaction(severity: Severity) -> f32 {
     match severity {
         Severity::Hint => 0.95,
         Severity::Info => 0.85,

@@ -15,11 +15,20 @@ const MOST_NOTE_BYTES: usize = 3072;
 const STRIDE: usize = 1024;
 
 pub fn grounding(note: &Note, facts: &[FactId]) -> String {
+    if facts.is_empty() { String::new() } else { format!("{}\n{RULES}\n\n", table(note, facts)) }
+}
+
+pub fn table(note: &Note, facts: &[FactId]) -> String {
     if facts.is_empty() {
         return String::new();
     }
     let rows = facts.iter().map(|fact| format!("| {} |\n", note.graph().describe(*fact))).join("");
-    format!("| Drug facts |\n|---|\n{rows}\n{RULES}\n\n")
+    format!("| Drug facts |\n|---|\n{rows}")
+}
+
+/// A question as the verifier reads it. On one line, no part of it can pass for another speaker's turn.
+pub fn turns(question: &str) -> String {
+    format!("User: {}\nAssistant: ", question.split_whitespace().join(" "))
 }
 
 /// A prompt of at most `room` tokens that ends as the note does at the cursor. Only the model loses the start of a

@@ -12,8 +12,8 @@ const PLAUSIBILITY_WEIGHT: f32 = 0.5;
 /// What a fact loses for each better one about the same drug, so that one drug does not fill the table.
 const REPETITION_COST: f32 = 0.2;
 
-/// The top `k`, in the graph's order, so that the prompt stays the same for as long as they do.
-pub fn facts(note: &Note, embedding: &Embedding, k: usize) -> Vec<FactId> {
+/// The top `k` that are `known`, in the graph's order, so that the prompt stays the same for as long as they do.
+pub fn facts(note: &Note, embedding: Option<&Embedding>, k: usize, known: impl Fn(FactId) -> bool) -> Vec<FactId> {
     let graph = note.graph();
     let mentions = note.mentions().iter().sorted_by_key(|m| (!m.in_regimen, m.span.start.abs_diff(note.before.len())));
     let named = mentions.flat_map(|mention| mention.agents.iter().copied()).unique().take(MOST_SUBJECTS).collect_vec();
@@ -41,26 +41,25 @@ pub fn facts(note: &Note, embedding: &Embedding, k: usize) -> Vec<FactId> {
         }
         _ => 0.5,
     };
-    let plausibility = |fact| PLAUSIBILITY_WEIGHT * embedding.plausibility(fact, graph);
+    let plausibility = |fact| embedding.map_or(0.0, |trained| PLAUSIBILITY_WEIGHT * trained.plausibility(fact, graph));
     let mut scored = Vec::new();
     for conflict in note.conflicts().iter().filter(|conflict| conflict.severity > Severity::Hint) {
         let likeness = 1.0 + f32::from(conflict.severity as u8);
         let is_listing = |fact: &FactId| matches!(graph.fact(*fact).statement, Statement::Pair { .. });
         let (listings, mechanisms): (Vec<_>, Vec<_>) = conflict.facts().unique().partition(is_listing);
-        scored.extend(ranked(
-            listings.into_iter().take(1).chain(mechanisms).map(|fact| (likeness + plausibility(fact), fact)),
-        ));
+        // In the verifier's order, the gravest reason comes first and its facts stay together.
+        scored.extend(discounted(listings.into_iter().take(1).chain(mechanisms).map(|fact| (likeness, fact))));
     }
     for &subject in &named {
         let profile = graph.profile(subject);
         let own = profile.traits().chain(profile.pairs.iter().copied()).map(|fact| (likeness(subject, fact), fact));
-        scored.extend(ranked(own.filter(|own| own.0 > 0.0).map(|(like, fact)| (like + plausibility(fact), fact))));
+        let own = own.filter(|own| own.0 > 0.0).map(|(like, fact)| (like + plausibility(fact), fact));
+        scored.extend(discounted(own.sorted_by(|a, b| b.0.total_cmp(&a.0))));
     }
     let best = scored.into_iter().sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, fact)| fact);
-    best.unique_by(|fact| graph.describe(*fact)).take(k).sorted().collect()
+    best.filter(|fact| known(*fact)).unique_by(|fact| graph.describe(*fact)).take(k).sorted().collect()
 }
 
-fn ranked(facts: impl Iterator<Item = (f32, FactId)>) -> impl Iterator<Item = (f32, FactId)> {
-    let sorted = facts.sorted_by(|a, b| b.0.total_cmp(&a.0));
-    sorted.enumerate().map(|(place, (score, fact))| (score - REPETITION_COST * place as f32, fact))
+fn discounted(facts: impl Iterator<Item = (f32, FactId)>) -> impl Iterator<Item = (f32, FactId)> {
+    facts.enumerate().map(|(place, (score, fact))| (score - REPETITION_COST * place as f32, fact))
 }

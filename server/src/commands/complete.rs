@@ -31,15 +31,22 @@ enum Format {
     Json,
 }
 
-/// The flags that `complete` and `ask` share.
+/// Which model runs, and where.
 #[derive(clap::Args)]
-pub struct Decoding {
+pub struct Model {
     /// A pulled model's name, or a folder with an ONNX model
     #[arg(long, value_name = "NAME|DIR")]
     model: Option<String>,
     /// `cuda` never falls back to the CPU
     #[arg(long, default_value = "auto", value_parser = device())]
     device: Device,
+}
+
+/// The flags that `complete` and `ask` share.
+#[derive(clap::Args)]
+pub struct Decoding {
+    #[command(flatten)]
+    pub model: Model,
     /// How many candidates to decode; the first is greedy
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..=64))]
     samples: u8,
@@ -68,13 +75,15 @@ pub fn device() -> impl TypedValueParser<Value = Device> {
     PossibleValuesParser::new(["auto", "cpu", "cuda"]).try_map(|word| word.parse::<Device>())
 }
 
-impl Decoding {
+impl Model {
     pub fn load(&self, settings: &Settings) -> Result<Completer> {
         let completer = Completer::load(self.model.as_deref(), self.device, &settings.graph)?;
         anstream::eprintln!("{}", plain(&completer.describe()));
         Ok(completer)
     }
+}
 
+impl Decoding {
     pub fn options(&self, max_tokens: usize) -> Options {
         Options {
             samples: self.samples.into(),
@@ -109,7 +118,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let settings = SettingsStore::new(decoding.config.overrides()).for_folder(std::path::absolute(file)?.parent())?;
     let options = decoding.options(MAX_TOKENS);
     let response =
-        decoding.load(&settings)?.complete(&settings, &text, text.len(), &options, &Cancellation::default())?;
+        decoding.model.load(&settings)?.complete(&settings, &text, text.len(), &options, &Cancellation::default())?;
     decoding.print(&response.completions, "")
 }
 
