@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Outcome, ask, check, complete, completions, kg, model, pair, rule, scan};
+use crate::commands::{Outcome, ask, check, complete, completions, eval, kg, model, pair, rule, scan};
 
 /// Checks medication advice in plain text against a sourced knowledge graph.
 #[derive(Parser)]
@@ -41,6 +41,8 @@ enum Command {
     Complete(complete::Arguments),
     /// Answer a question from the graph's facts, and verify the answer
     Ask(ask::Arguments),
+    /// Run the papers' experiments, or score a model on your own pairs
+    Eval(eval::Arguments),
     /// Print a script that completes medrule's commands in a shell
     Completions(completions::Arguments),
     /// Run the language server on standard input and output
@@ -67,6 +69,7 @@ fn run() -> Outcome {
         Command::Model(arguments) => model::run(&arguments),
         Command::Complete(arguments) => complete::run(&arguments),
         Command::Ask(arguments) => ask::run(&arguments),
+        Command::Eval(arguments) => eval::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),
         Command::Server { .. } => medrule_lsp::serve()
             .map(|orderly| if orderly { Outcome::Clean } else { Outcome::Findings })

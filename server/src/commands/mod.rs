@@ -4,6 +4,7 @@ pub mod ask;
 pub mod check;
 pub mod complete;
 pub mod completions;
+pub mod eval;
 pub mod kg;
 pub mod model;
 pub mod pair;
