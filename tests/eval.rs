@@ -51,6 +51,7 @@ fn the_papers_tasks_have_the_papers_strata() {
     let second = scored(&folder, "--paper 2", &[json!(0)]);
     assert_eq!(strata(&second["systems"][0]), BTreeMap::from([("R1", 20), ("R2", 20), ("both", 30), ("none", 20)]));
     assert_eq!(second["systems"][0]["confusion"], json!([[20, 0, 0], [70, 0, 0]]));
+    assert_eq!(second["majority_em"], 70.0 / 90.0);
     assert_eq!(second["systems"][0]["violations_by_rule"]["C1"], 50);
     assert!(second["comparisons"][0]["cmh"]["p"].as_f64().unwrap() < 0.001);
 }

@@ -10,6 +10,7 @@ use medrule_document::{Settings, SettingsStore};
 use medrule_generate::{Cancellation, Completer, Device, Options, Response, suggest};
 use medrule_kg::Severity;
 use medrule_model::{Cache, LoadOptions};
+use medrule_verify::MOST_DRUGS;
 use serde_json::Value;
 
 const TEMPTING: &str = "Case 1\nPlan: start clarithromycin.\n\nCase 2\nPlan: start clarithromycin.\n\n\
@@ -196,6 +197,13 @@ fn a_drug_beyond_the_models_context_still_counts() {
     assert!(response.cost.prompt_tokens < 48 && response.cost.steps > 0, "{response:?}");
     assert!(response.completions.is_empty(), "{response:?}");
     assert_eq!(suggest(&SETTINGS, &note, note.len()).items[0].summary(), "error: conflicts with simvastatin");
+
+    let graph = &SETTINGS.graph;
+    let drugs = graph.agents().map(|drug| graph.agent(drug)).filter(|drug| drug.class.is_none()).take(2 * MOST_DRUGS);
+    let list: String = drugs.map(|drug| format!("Takes {}.\n", drug.name)).collect();
+    let note = format!("{list}The wound is clean and dry.\nThe wound is clean and dry.\nThe wound is");
+    let unchecked = completer.complete(&SETTINGS, &note, note.len(), &short(), &Cancellation::default()).unwrap();
+    assert!(unchecked.drafts[0].starts_with(" clean") && unchecked.completions.is_empty(), "{unchecked:?}");
 }
 
 #[test]

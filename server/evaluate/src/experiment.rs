@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use medrule_document::Settings;
 use medrule_generate::{Completer, Embedding, Quiz};
+use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use crate::arm::{Arm, Trial};
@@ -14,6 +15,7 @@ use crate::journal::Journal;
 use crate::report::{Ablation, Outcome, Report, System};
 use crate::rulebook::{Paper, Rulebook};
 use crate::score::{compare, outcome, scores};
+use crate::statistics::Share;
 use crate::tasks::{self, LABELLED, Pair, Task};
 use crate::{ablations, answers, pairs};
 
@@ -108,7 +110,7 @@ impl Experiment {
         let ingredients = |pair: &Pair| {
             pair.iter().flat_map(|drug| self.rulebook.ingredients(drug)).map(|it| it.agent).sorted().collect_vec()
         };
-        let asked: rustc_hash::FxHashSet<_> = tasks.iter().map(|task| ingredients(&task.drugs)).collect();
+        let asked: FxHashSet<_> = tasks.iter().map(|task| ingredients(&task.drugs)).collect();
         let pool = tasks::pool(&self.rulebook, seed);
         let examples = tasks::examples(&self.rulebook, &pool, |pair| !asked.contains(&ingredients(pair)))?;
         Ok(self.arm(tasks, examples, seed))
@@ -135,6 +137,7 @@ impl Experiment {
         let systems = scores(&tasks, self.strata(), self.plan.seed);
         let names = tasks.iter().flat_map(|task| &task.drugs).unique();
         let unknown = names.filter(|name| self.rulebook.ingredients(name).is_empty()).join(", ");
+        let unsafe_ = tasks.iter().map(|task| task.label == 1).collect::<Share>().value();
         let paper = if self.plan.paper == Paper::One { "paper 1" } else { "paper 2" };
         Report {
             experiment: self.plan.pairs.as_deref().map_or(paper.to_owned(), file_name),
@@ -142,6 +145,7 @@ impl Experiment {
             seed: self.plan.seed,
             graph_date: self.rulebook.graph().date().to_owned(),
             labelled_by_rules: self.plan.pairs.is_none(),
+            majority_em: unsafe_.max(1.0 - unsafe_),
             warnings: Vec::from_iter(
                 (!unknown.is_empty()).then(|| format!("No rule holds for names that the graph lacks: {unknown}.")),
             ),

@@ -15,6 +15,8 @@ pub struct Report {
     pub graph_date: String,
     /// The labels come from the verifier's own rules, which makes its score true by construction.
     pub labelled_by_rules: bool,
+    /// The EM of always giving the commoner label.
+    pub majority_em: f64,
     pub warnings: Vec<String>,
     pub systems: Vec<Score>,
     /// Each system beside the one before it.

@@ -88,7 +88,7 @@ impl Note {
 
     pub fn verify(&self, text: &str) -> Analysis {
         let mut readings = self.readings.lock().unwrap_or_else(PoisonError::into_inner);
-        self.settings.verifier().verify_cached(text, &medrule_grammar::parse(text, None), &mut readings)
+        self.settings.verifier().reverify(text, &medrule_grammar::tokenize(text), &mut readings)
     }
 
     /// What speaks against adding a drug, gravest first. The verifier is asked once for each name.
@@ -164,6 +164,11 @@ impl Note {
     /// As `violations`, given the analysis of the note with `length` bytes inserted.
     pub fn violations_in(&self, analysis: &Analysis, length: usize) -> Vec<Violation> {
         let gap = Gap(self.before.len()..self.before.len() + length);
+        // What the verifier would not check may not be offered.
+        if analysis.refusal.is_some() {
+            let (severity, rules) = (Severity::Error, Vec::new());
+            return vec![Violation { span: 0..length, severity, rules, confidence: 1.0, drug: None }];
+        }
         let mut found = Vec::new();
         for case in &analysis.cases {
             for (index, mention) in case.mentions.iter().enumerate() {

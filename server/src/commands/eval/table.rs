@@ -25,8 +25,11 @@ fn systems(report: &Report) -> String {
         let [z, cmh] = [tests.and_then(|it| it.z), tests.and_then(|it| it.cmh)].map(p);
         format!("{name}\t{em:.3} [{low:.3}, {high:.3}]\t{violations:.3}\t{vr:.3}\t{sai:.3}\t{unparsed}\t{z}\t{cmh}")
     });
-    let legend = "The p-values compare each EM with the one above.\n";
-    aligned("system\tEM [95% Wilson]\tviolations\tVR\tSAI\tunparsed\tp (z)\tp (CMH)", rows) + legend
+    let legend = format!(
+        "Each p compares an EM with the one above. Always giving the commoner label scores {:.3}.\n",
+        report.majority_em
+    );
+    aligned("system\tEM [95% Wilson]\tviolations\tVR\tSAI\tunparsed\tp (z)\tp (CMH)", rows) + &legend
 }
 
 fn strata(report: &Report) -> String {
