@@ -18,7 +18,7 @@ os.environ["HF_HUB_OFFLINE"] = "1"
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = Path(os.environ.get("MEDRULE_EXAMPLES", ROOT / "target/release/examples"))
-THREADS = min(os.cpu_count() or 1, 8)
+THREADS = min(len(os.sched_getaffinity(0)), 8)
 
 Job = dict[str, object]
 
