@@ -1,6 +1,6 @@
 //! Applies fixes until none is left.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use medrule_verify::{Edit, Finding, Fix, apply};
 
@@ -27,11 +27,25 @@ pub struct Fixed {
     pub findings: Vec<Finding>,
 }
 
+/// A fix that never settles its finding would be made again in each round and each run, so it is backed out.
 pub fn fix(text: &str, safety: Safety, check: impl Fn(&str) -> Vec<Finding>) -> Fixed {
+    let mut unsettled = BTreeSet::new();
+    loop {
+        let fixed = rounds(text, &check, |found| safety.choose(found).filter(|_| !unsettled.contains(&found.drugs)));
+        let left = fixed.findings.iter().filter(|finding| safety.choose(finding).is_some());
+        let known = unsettled.len();
+        unsettled.extend(left.map(|finding| finding.drugs.clone()));
+        if unsettled.len() == known {
+            return fixed;
+        }
+    }
+}
+
+fn rounds(text: &str, check: impl Fn(&str) -> Vec<Finding>, choose: impl Fn(&Finding) -> Option<&Fix>) -> Fixed {
     let mut fixed = Fixed { text: text.to_owned(), count: 0, findings: check(text) };
     for _ in 0..MOST_ROUNDS {
         let mut edits = Chosen::default();
-        for fix in fixed.findings.iter().filter_map(|finding| safety.choose(finding)) {
+        for fix in fixed.findings.iter().filter_map(&choose) {
             if !fix.edits.iter().any(|edit| edits.clashes_with(edit)) {
                 fix.edits.iter().for_each(|edit| edits.add(edit));
                 fixed.count += 1;
@@ -61,5 +75,22 @@ impl<'a> Chosen<'a> {
         // Of those that start before its end, the last reaches furthest.
         self.0.range(..(end, 0)).next_back().is_some_and(|((_, reach), _)| start < *reach)
             || self.0.get(&(start, end)).is_some_and(|alike| alike.contains(&new))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Settings;
+
+    #[test]
+    fn a_fix_that_settles_nothing_is_backed_out_and_the_others_stay() {
+        let (settings, text) = (Settings::default(), "Takes warfarin. Start fluconazole.");
+        let check = |text: &str| settings.verifier().verify(text).findings;
+        let mut stubborn = check(text).remove(0);
+        stubborn.drugs = vec!["another".to_owned()];
+        stubborn.fixes[0].edits = vec![Edit { span: 0..0, text: "Again. ".to_owned() }];
+        let fixed = fix(text, Safety::Safe, |text| [check(text), vec![stubborn.clone()]].concat());
+        assert_eq!((fixed.count, fixed.text), (1, fix(text, Safety::Safe, check).text));
     }
 }
