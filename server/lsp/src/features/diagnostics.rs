@@ -1,5 +1,7 @@
 //! Findings as diagnostics.
 
+use std::collections::HashMap;
+
 use medrule_document::{is_web_page, plain};
 use medrule_kg::Severity;
 use medrule_verify::Finding;
@@ -7,12 +9,15 @@ use tower_lsp_server::ls_types::{
     CodeDescription, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Range,
 };
 
-use crate::document::Document;
+use crate::document::{Document, Span};
 
 pub fn all(document: &Document) -> Vec<Diagnostic> {
     let malformed =
         document.file.checked.malformed.iter().map(|record| unchecked(document.range(&record.span), &record.cause));
-    document.file.checked.findings().map(|finding| diagnostic(document, finding)).chain(malformed).collect()
+    // Many findings point to the same few drugs, and finding a position takes a walk through the rope.
+    let mut known = HashMap::new();
+    let mut range = |span: &Span| *known.entry(span.clone()).or_insert_with(|| document.range(span));
+    document.file.checked.findings().map(|finding| placed(document, finding, &mut range)).chain(malformed).collect()
 }
 
 /// Stands in for the findings after a panic, so that the text does not look clean.
@@ -26,14 +31,19 @@ fn unchecked(range: Range, cause: &str) -> Diagnostic {
 }
 
 pub fn diagnostic(document: &Document, finding: &Finding) -> Diagnostic {
+    placed(document, finding, |span| document.range(span))
+}
+
+fn placed(document: &Document, finding: &Finding, mut range: impl FnMut(&Span) -> Range) -> Diagnostic {
+    let own = range(&finding.span);
     let related = finding.related.iter().map(|other| DiagnosticRelatedInformation {
-        location: Location::new(document.uri.clone(), document.range(&other.span)),
+        location: Location::new(document.uri.clone(), range(&other.span)),
         message: plain(&other.label),
     });
     let pages = finding.evidence.iter().map(|evidence| &evidence.url).filter(|url| is_web_page(url));
     Diagnostic {
         code_description: pages.filter_map(|url| url.parse().ok()).map(|href| CodeDescription { href }).next(),
-        range: document.range(&finding.span),
+        range: own,
         severity: Some(match finding.severity {
             Severity::Error => DiagnosticSeverity::ERROR,
             Severity::Warning => DiagnosticSeverity::WARNING,
