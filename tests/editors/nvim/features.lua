@@ -44,6 +44,9 @@ vim.cmd.MedruleLint()
 h.equal(h.wait_for_findings(1)[1].severity, vim.diagnostic.severity.ERROR)
 h.equal(#vim.lsp.get_clients({ name = "medrule" }), 1)
 
+h.wait("the search for a model", function()
+  return (require("medrule").model or {}).state == "missing"
+end)
 vim.cmd.checkhealth("medrule")
 h.wait("the health report", function()
   return h.text():find("parser is loaded") ~= nil
