@@ -13,10 +13,6 @@ use medrule_words::Vocabulary;
 // The library's files name each other from the crate's root.
 use crate::library::*;
 
-/// Nearly every word that is looked up is found, and a hit stays quick in a full table.
-const ENGLISH_FULLNESS: f32 = 0.8;
-const SUBSTANCES_FULLNESS: f32 = 0.6;
-
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=data");
     println!("cargo::rustc-cfg=graph_is_compiled");
@@ -28,9 +24,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     write("graph", &postcard::to_stdvec(&graph)?)?;
     write("citations", graph.citations.as_bytes())?;
     write("names", &graph.compiled_names.to_bytes())?;
-    for (name, fullness) in [("english", ENGLISH_FULLNESS), ("substances", SUBSTANCES_FULLNESS)] {
-        let list = read(&format!("{name}.txt"));
-        write(name, Vocabulary::new(list.lines().collect::<Vec<_>>().into_iter(), fullness).as_bytes())?;
+    for name in ["english", "substances"] {
+        write(name, Vocabulary::new(read(&format!("{name}.txt")).lines()).as_bytes())?;
     }
     Ok(())
 }

@@ -119,6 +119,19 @@ proptest! {
     }
 }
 
+#[test]
+fn a_caveat_settles_a_warning_of_any_wording() {
+    let drugs: Vec<_> = GRAPH.agents().filter(|drug| GRAPH.profile(*drug).has_label).step_by(9).collect();
+    let mut regimens = vec!["atorvastatin, Zocor".to_owned(), "lisinopril, ramipril".to_owned()];
+    let names: Vec<_> = drugs.iter().map(|drug| GRAPH.agent(*drug).name.as_str()).collect();
+    regimens.extend(names.windows(12).map(|some| some.join(", ")));
+    for regimen in regimens {
+        let fixed = fix(&format!("Medications: {regimen}.\n"), Safety::Safe, check);
+        let open = fixed.findings.iter().find(|found| found.fixes.iter().any(|fix| fix.safe));
+        assert!(open.is_none(), "{regimen}: {open:?}");
+    }
+}
+
 fn picked(text: &str, title: &str) -> String {
     let findings = check(text);
     let fix = findings.iter().flat_map(|finding| &finding.fixes).find(|fix| fix.title.starts_with(title));

@@ -1,7 +1,7 @@
 //! Tokens without a tree, for a text that is read once.
 //!
 //! Parsing takes over 200 instructions a character, and most characters lie inside a sentence, where they decide
-//! nothing. So each piece of the text is cut down to an outline, `Take it daily. ` to `A. `. Few outlines differ, and
+//! nothing. So each piece of the text is cut down to an outline, `Take it daily. ` to `X. `. Few outlines differ, and
 //! the parser sees each one once. A test holds the result equal to that of parsing the whole text.
 
 use std::cell::RefCell;
@@ -13,6 +13,8 @@ use crate::{Kind, Token, parse, tokens};
 
 const MOST_KEPT: usize = 1 << 14;
 const LONGEST_KEPT: usize = 160;
+/// The longest words before a colon that `grammar.js` spells out, with their emphasis.
+const LONGEST_KEYWORD: usize = "patient_guest**".len();
 
 /// What can end a token or turn it into another kind, by `grammar.js`.
 static IS_STRUCTURAL: [bool; 256] = {
@@ -37,10 +39,10 @@ pub fn tokenize(text: &str) -> Vec<Token> {
     let (mut start, mut until) = (0, Until::FullStop);
     while start < text.len() {
         let (before, end) = (found.len(), outline.draw(text, start, until));
-        outline.add_tokens(start, &mut found);
+        let last = outline.add_tokens(start, &mut found);
         // A title, a table row and the like run on past a full stop.
-        let runs_on = found[before..].last().is_some_and(|last| last.span.end == end && last.kind != Kind::Marker);
-        if runs_on && until == Until::FullStop && text[..end].ends_with(' ') {
+        let runs_on = last.is_some_and(|last| last.span.end == outline.text.len() && last.kind != Kind::Marker);
+        if runs_on && until == Until::FullStop && outline.text.ends_with(' ') {
             found.truncate(before);
             until = Until::LineEnd;
         } else {
@@ -52,7 +54,7 @@ pub fn tokenize(text: &str) -> Vec<Token> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Until {
-    /// And the space after it, or else the end of the line.
+    /// Or else the end of the line. The outline ends in a space, which shows whether the last token ends there.
     FullStop,
     LineEnd,
 }
@@ -71,17 +73,20 @@ impl Outline {
         self.cuts.clear();
         let bytes = text.as_bytes();
         loop {
-            let length = bytes[start..].iter().position(|byte| IS_STRUCTURAL[usize::from(*byte)]);
-            let end = length.map_or(bytes.len(), |length| start + length);
+            let end = start + plain_length(&bytes[start..]);
+            let ends_word = until == Until::FullStop && bytes[start..end].last().is_some_and(u8::is_ascii_alphabetic);
             self.add_stretch(text, start..end);
-            let (closer, is_last) = match bytes[end..] {
-                [] => (0, true),
-                [b'\r', b'\n', ..] => (2, true),
-                [b'.', b' ', ..] if until == Until::FullStop => (2, true),
-                [byte, ..] => (1, matches!(byte, b'\r' | b'\n')),
+            let (length, closer, is_last) = match bytes[end..] {
+                [] => (0, "", true),
+                [b'\r', b'\n', ..] => (2, "\r\n", true),
+                [b'.', b' ', ..] if until == Until::FullStop => (2, ". ", true),
+                // Exports drop line breaks, or put commas for them.
+                [b'.', b'A'..=b'Z', ..] if ends_word => (1, ". ", true),
+                [b'.', b',', next, ..] if ends_word && next != b',' => (2, "., ", true),
+                [byte, ..] => (1, &text[end..=end], matches!(byte, b'\r' | b'\n')),
             };
-            start = end + closer;
-            self.text.push_str(&text[end..start]);
+            start = end + length;
+            self.text.push_str(closer);
             if is_last {
                 return start;
             }
@@ -91,21 +96,27 @@ impl Outline {
     /// Whatever token holds the first letter of a stretch with nothing structural in it runs on to the stretch's end.
     fn add_stretch(&mut self, text: &str, stretch: Range<usize>) {
         let (before, after) = (text.as_bytes()[..stretch.start].last(), text.as_bytes().get(stretch.end));
-        // A label, a speaker or a comment's close is told by its very words.
-        let is_spelt = matches!(before, Some(b'#' | b'[')) || matches!(after, Some(b':' | b']' | b'>'));
+        // A speaker or a comment's close is told by its very words.
+        let is_spelt = matches!(before, Some(b'#' | b'[')) || matches!(after, Some(b']' | b'>'));
         let stretch = &text[stretch];
-        match stretch.bytes().position(|byte| byte.is_ascii_alphabetic()).filter(|_| !is_spelt) {
-            Some(at) => {
-                self.text.push_str(&stretch[..at]);
-                self.text.push(if stretch.as_bytes()[at].is_ascii_uppercase() { 'A' } else { 'a' });
-                self.cuts.push((self.text.len(), stretch.len() - at - 1));
-            }
-            None => self.text.push_str(stretch),
+        let first = stretch.bytes().position(|byte| byte.is_ascii_alphabetic()).filter(|_| !is_spelt);
+        let Some((lead, rest)) = first.map(|at| stretch.split_at(at)) else { return self.text.push_str(stretch) };
+        self.text.push_str(lead);
+        let start = self.text.len();
+        self.text.push(if rest.as_bytes()[0].is_ascii_uppercase() { 'X' } else { 'x' });
+        if after == Some(&b':') && rest.len() <= LONGEST_KEYWORD {
+            self.text.replace_range(start.., rest);
+        } else if after == Some(&b':') {
+            // A label is told by the count of its words.
+            let mut in_word = true;
+            let starts_run = |c: &char| !(std::mem::replace(&mut in_word, c.is_ascii_alphabetic()) && in_word);
+            self.text.extend(rest.chars().filter(starts_run).map(|c| if c.is_ascii_alphabetic() { 'x' } else { c }));
         }
+        self.cuts.push((self.text.len(), rest.len() - (self.text.len() - start)));
     }
 
-    /// Adds the tokens of the piece that it outlines, which begins at `start`.
-    fn add_tokens(&self, start: usize, found: &mut Vec<Token>) {
+    /// Adds the tokens of the piece that it outlines, which begins at `start`. Gives the outline's own last token.
+    fn add_tokens(&self, start: usize, found: &mut Vec<Token>) -> Option<Token> {
         let (mut cuts, mut shift) = (self.cuts.iter().peekable(), start);
         let mut place = |offset: usize| {
             while let Some((_, length)) = cuts.next_if(|(at, _)| *at <= offset) {
@@ -115,21 +126,31 @@ impl Outline {
         };
         let mut add = |tokens: &[Token]| {
             found.extend(tokens.iter().map(|t| Token { kind: t.kind, span: place(t.span.start)..place(t.span.end) }));
+            tokens.last().cloned()
         };
         PARSED.with_borrow_mut(|parsed| {
             if let Some(known) = parsed.get(&self.text) {
                 return add(known);
             }
             let tokens = tokens(&parse(&self.text, None));
-            add(&tokens);
+            let last = add(&tokens);
             if parsed.len() == MOST_KEPT {
                 parsed.clear();
             }
             if self.text.len() <= LONGEST_KEPT {
                 parsed.insert(self.text.clone(), tokens);
             }
-        });
+            last
+        })
     }
+}
+
+/// The bytes before the first structural one.
+fn plain_length(bytes: &[u8]) -> usize {
+    let is_structural = |byte: &u8| IS_STRUCTURAL[usize::from(*byte)];
+    let is_plain = |eight: &&[u8; 8]| !eight.iter().fold(false, |any, byte| any | is_structural(byte));
+    let skipped = bytes.as_chunks().0.iter().take_while(is_plain).count() * 8;
+    skipped + bytes[skipped..].iter().take_while(|byte| !is_structural(byte)).count()
 }
 
 #[cfg(test)]
@@ -140,10 +161,10 @@ mod tests {
     use super::{parse, tokenize, tokens};
 
     const PIECES: &str = "\n¦\r¦\r\n¦ ¦ ¦\t¦\u{a0}¦.¦. ¦!¦?¦<¦[¦]¦#¦## ¦:¦: ¦>¦`¦```¦~~~¦|¦-¦- ¦--¦-->¦<!--¦medrule:¦//¦*¦**¦_¦\
-        •¦1¦0¦12. ¦)¦,¦\"¦”¦é¦a¦d¦B¦user¦Doctor¦response¦answer¦final ¦Plan¦take it daily¦[patient]¦Answer: 1¦\u{feff}";
+        •¦1¦0¦12. ¦)¦,¦\"¦”¦é¦a¦d¦B¦user¦Doctor¦response¦answer¦final ¦Plan¦take it daily¦.,¦patient_guest¦Vasoconstriction¦a b-c d/e f g h¦[patient]¦Answer: 1¦\u{feff}";
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 20_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { cases: 50_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
         fn gives_the_tokens_of_the_whole_text(

@@ -49,12 +49,12 @@ impl Graph {
     /// The source's title, and the place in it.
     pub fn cite(&self, id: FactId) -> String {
         let (source, citation) = (self.source(id), self.citation(id));
-        match citation.split(' ').collect::<Vec<_>>()[..] {
-            [section, ..] if source.is_label => {
-                format!("{}, {} (model-extracted)", source.title, section.replace('_', " "))
+        match citation.split(' ').next() {
+            Some(section) if source.is_label => {
+                [&source.title, ", ", &section.replace('_', " "), " (model-extracted)"].concat()
             }
-            [""] => source.title.clone(),
-            _ => format!("{}, {citation}", source.title),
+            _ if citation.is_empty() => source.title.clone(),
+            _ => [&source.title, ", ", citation].concat(),
         }
     }
 

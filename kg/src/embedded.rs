@@ -38,15 +38,12 @@ impl Graph {
 
 /// Whether a lower-case word is in the dictionary.
 pub fn is_english(word: &str) -> bool {
-    ENGLISH.contains(word) || is_english_plural(word)
+    ENGLISH.contains(word) || word.strip_suffix('s').is_some_and(|stem| ENGLISH.contains(stem))
 }
 
-/// As `is_english`, for a word that is already hashed.
+/// For each of `words`, whether it is in the dictionary as it stands. Where it is not, `is_english` may still hold.
 #[inline]
-pub fn is_english_at(words: &Words, index: usize) -> bool {
-    ENGLISH.number(words.list()[index].key).is_some() || is_english_plural(words.get(index))
-}
-
-fn is_english_plural(word: &str) -> bool {
-    word.strip_suffix('s').is_some_and(|stem| ENGLISH.contains(stem))
+pub fn are_headwords(words: &Words) -> impl ExactSizeIterator<Item = bool> {
+    let number_of = ENGLISH.numbers();
+    words.list().iter().map(move |word| number_of(word.key) != 0)
 }

@@ -16,7 +16,7 @@ mod profile;
 mod spelling;
 
 #[cfg(graph_is_compiled)]
-pub use embedded::{is_english, is_english_at};
+pub use embedded::{are_headwords, is_english};
 pub use fact::{Advice, Change, Dependence, Effect, Fact, FactId, Group, Level, Statement, Strength};
 pub use graph::{Graph, Stats};
 pub use medrule_words::table::{self, TableError};

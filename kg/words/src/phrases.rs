@@ -10,8 +10,8 @@ use daachorse::DoubleArrayAhoCorasick;
 
 use crate::{Key, Vocabulary, Words};
 
-/// Most words of a text are in no phrase, so misses must be quick.
-const FULLNESS: f32 = 0.4;
+/// Words are looked up this many at a time, so that the waits for memory overlap.
+const STRIDE: usize = 32;
 
 #[derive(Clone, Default)]
 pub struct Phrases(Option<Automaton>);
@@ -19,6 +19,8 @@ pub struct Phrases(Option<Automaton>);
 #[derive(Clone)]
 struct Automaton {
     vocabulary: Vocabulary,
+    /// The words that can start a phrase have the numbers up to this.
+    starters: u32,
     /// Whether a word's number takes three bytes, and not two.
     is_wide: bool,
     states: DoubleArrayAhoCorasick<u32>,
@@ -35,56 +37,67 @@ impl Phrases {
     pub fn new<'a>(phrases: impl IntoIterator<Item = (&'a str, u32)>) -> Self {
         let phrases: Vec<_> = phrases.into_iter().map(|(phrase, value)| (Words::new(phrase), value)).collect();
         let words: BTreeSet<_> = phrases.iter().flat_map(|(words, _)| words.iter()).collect();
+        let starters: BTreeSet<_> = phrases.iter().filter_map(|(words, _)| words.iter().next()).collect();
         if words.is_empty() {
             return Self::default();
         }
         let is_wide = words.len() > usize::from(u16::MAX);
-        let vocabulary = Vocabulary::new(words.into_iter(), FULLNESS);
-        let spell = |key: Key| {
-            let number = vocabulary.number(key).expect("the vocabulary is of these words");
-            number.to_le_bytes().into_iter().take(2 + usize::from(is_wide))
-        };
+        let vocabulary = Vocabulary::new(starters.iter().chain(words.difference(&starters)).copied());
+        let spell = |key: Key| vocabulary.numbers()(key).to_le_bytes().into_iter().take(2 + usize::from(is_wide));
         let patterns: BTreeMap<Vec<u8>, _> = (phrases.iter().filter(|(words, _)| !words.list().is_empty()))
             .map(|(words, value)| (words.list().iter().flat_map(|word| spell(word.key)).collect(), *value))
             .collect();
         let states = DoubleArrayAhoCorasick::with_values(patterns).expect("the patterns are distinct and not empty");
-        Self(Some(Automaton { vocabulary, is_wide, states }))
+        Self(Some(Automaton { vocabulary, starters: starters.len() as u32, is_wide, states }))
     }
 
     /// For a build script to write.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let Some(Automaton { vocabulary, is_wide, states }) = &self.0 else { return Vec::new() };
-        [&[u8::from(*is_wide)], &states.serialize()[..], vocabulary.as_bytes()].concat()
+        let Some(Automaton { vocabulary, starters, is_wide, states }) = &self.0 else { return Vec::new() };
+        [&[u8::from(*is_wide)], &starters.to_le_bytes()[..], &states.serialize(), vocabulary.as_bytes()].concat()
     }
 
     /// From what `to_bytes` gave.
     pub fn compiled(bytes: &'static [u8]) -> Self {
-        Self(bytes.split_first().map(|(is_wide, bytes)| {
+        Self(bytes.split_first_chunk().map(|(&[is_wide, a, b, c, d], bytes)| {
             let (states, rest) = DoubleArrayAhoCorasick::deserialize(bytes).expect("a build script wrote this");
-            Automaton { vocabulary: Vocabulary::compiled(rest), is_wide: *is_wide != 0, states }
+            let starters = u32::from_le_bytes([a, b, c, d]);
+            Automaton { vocabulary: Vocabulary::compiled(rest), starters, is_wide: is_wide != 0, states }
         }))
     }
 
     /// Gives `found` every match, overlapping ones included, in the order of their ends.
     #[inline]
     pub fn find(&self, words: &Words, mut found: impl FnMut(Hit<u32>)) {
-        let Some(Automaton { vocabulary, is_wide, states }) = &self.0 else { return };
-        let mut stepper = states.find_overlapping_stepper();
-        for (at, word) in words.list().iter().enumerate() {
-            let Some(number) = vocabulary.number(word.key) else {
-                stepper = states.find_overlapping_stepper();
-                continue;
-            };
-            let [low, middle, high, _] = number.to_le_bytes();
-            stepper.consume(low);
-            stepper.consume(middle);
-            if *is_wide {
-                stepper.consume(high);
+        let Some(Automaton { vocabulary, starters, is_wide, states }) = &self.0 else { return };
+        let (number_of, mut numbers) = (vocabulary.numbers(), [0; STRIDE]);
+        let (mut stepper, mut expected) = (states.find_overlapping_stepper(), 0);
+        for (stride, first) in words.list().chunks(STRIDE).zip((0..).step_by(STRIDE)) {
+            // A bit for each word that starts a phrase or may go on with one.
+            let (mut live, mut goes_on) = (0u32, first == expected && first > 0);
+            for (index, (word, number)) in stride.iter().zip(&mut numbers).enumerate() {
+                *number = number_of(word.key);
+                goes_on = (*number != 0) & (goes_on | (*number <= *starters));
+                live |= u32::from(goes_on) << index;
             }
-            for matched in stepper.matches() {
-                let bytes = matched.end() - matched.start();
-                let length = if *is_wide { bytes / 3 } else { bytes / 2 };
-                found(Hit { words: at + 1 - length..at + 1, value: matched.value() });
+            while live != 0 {
+                let index = live.trailing_zeros() as usize;
+                live &= live - 1;
+                if first + index != expected {
+                    stepper = states.find_overlapping_stepper();
+                }
+                expected = first + index + 1;
+                let [low, middle, high, _] = numbers[index].to_le_bytes();
+                stepper.consume(low);
+                stepper.consume(middle);
+                if *is_wide {
+                    stepper.consume(high);
+                }
+                for matched in stepper.matches() {
+                    let bytes = matched.end() - matched.start();
+                    let length = if *is_wide { bytes / 3 } else { bytes / 2 };
+                    found(Hit { words: expected - length..expected, value: matched.value() });
+                }
             }
         }
     }
@@ -121,6 +134,14 @@ mod tests {
             matches(&phrases, "withheld, on-hold; on the hold held"),
             [(2, 4, 2), (3, 4, 3), (7, 8, 3), (8, 9, 4)]
         );
+    }
+
+    #[test]
+    fn matches_a_phrase_wherever_it_falls_in_a_long_text() {
+        let phrases = Phrases::new([("put on hold", 1)]);
+        for before in 0..100 {
+            assert_eq!(matches(&phrases, &format!("{}put on hold", "on ".repeat(before))), [(before, before + 3, 1)]);
+        }
     }
 
     #[test]

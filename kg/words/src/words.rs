@@ -43,30 +43,24 @@ impl Words {
         let mut list = Vec::with_capacity(text.len() / 5 + 2);
         let mut at = 0;
         while let Some(&first) = bytes.get(at) {
-            let plain = match first {
-                b' ' | b'-' | b'/' => {
-                    at += 1;
+            let (shape, end, key, form) = if let Some((length, key)) = plain_word(&bytes[at..]) {
+                (Shape::Letters, at + length, key, at..at + length)
+            } else if matches!(first, b' ' | b'-' | b'/') || first == b'.' && at + 1 == bytes.len() {
+                at += 1;
+                continue;
+            } else if matches!(first, b',' | b':') {
+                (Shape::Mark, at + 1, Key::of_short(first.into()), at..at + 1)
+            } else {
+                let start = folded.len();
+                let (shape, length) = fold_next(text, at, &mut folded);
+                let Some(shape) = shape else {
+                    at += length;
                     continue;
-                }
-                b'a'..=b'z' | b'A'..=b'Z' => plain_word_end(bytes, at).map(|end| (Shape::Letters, end)),
-                b'.' if at + 1 == bytes.len() => break,
-                b',' | b':' => Some((Shape::Mark, at + 1)),
-                _ => None,
+                };
+                (shape, at + length, Key::of(&folded.as_bytes()[start..]), start..folded.len())
             };
-            let (shape, end, form) = match plain {
-                Some((shape, end)) => (shape, end, at..end),
-                None => {
-                    let start = folded.len();
-                    let (shape, length) = fold_next(text, at, &mut folded);
-                    let Some(shape) = shape else {
-                        at += length;
-                        continue;
-                    };
-                    (shape, at + length, start..folded.len())
-                }
-            };
-            list.push(Word { shape, span: at..end, key: Key::of(&folded.as_bytes()[form.clone()]), folded: form });
-            at = end;
+            list.push(Word { shape, span: at..end, key, folded: form });
+            at = end + usize::from(bytes.get(end) == Some(&b' '));
         }
         Self { folded, list }
     }
@@ -93,20 +87,33 @@ impl Words {
         self.list.iter().map(|word| &self.folded[word.folded.clone()])
     }
 
-    /// The places of a folded word.
+    /// The places of any of these folded words.
     #[inline]
-    pub fn positions<'a>(&'a self, word: &'a str) -> impl Iterator<Item = usize> + 'a {
-        let key = Key::of(word.as_bytes());
-        (0..self.list.len()).filter(move |at| self.list[*at].key == key)
+    pub fn positions<const N: usize>(&self, words: [&str; N]) -> impl Iterator<Item = usize> + use<'_, N> {
+        let keys = words.map(|word| Key::of(word.as_bytes()));
+        self.list.iter().enumerate().filter(move |(_, word)| keys.contains(&word.key)).map(|(at, _)| at)
     }
 }
 
-/// The end of the word at `start`, if it is ASCII and has no capital after a small letter, as nearly all words do.
+/// The length and key of the word that `text` starts with, if it is like nearly all words: under 16 ASCII letters, with
+/// no capital after a small one. All 16 bytes are tested at once, since a loop's end is mispredicted at every word.
 #[inline]
-fn plain_word_end(bytes: &[u8], start: usize) -> Option<usize> {
-    let run = |from: usize, test: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|byte| test(byte)).count();
-    let end = run(run(start, u8::is_ascii_uppercase), u8::is_ascii_lowercase);
-    bytes.get(end).is_none_or(|next| next.is_ascii() && !next.is_ascii_uppercase()).then_some(end)
+fn plain_word(text: &[u8]) -> Option<(usize, Key)> {
+    const EACH: u128 = u128::MAX / 0xff;
+    let bytes = u128::from_le_bytes(text.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; 16];
+        padded[..text.len()].copy_from_slice(text);
+        padded
+    }));
+    let small = (bytes | (EACH * 0x20)) & (EACH * 0x7f);
+    // The top bit of each byte that is a letter.
+    let letters = (small + EACH * (0x80 - b'a' as u128)) & !(small + EACH * (0x7f - b'z' as u128)) & !bytes;
+    let others = !letters & (EACH * 0x80);
+    let through_next = others ^ others.wrapping_sub(1);
+    let inside = through_next >> 8;
+    let capital_after_small = (bytes << 8) & !bytes & inside & (EACH * 0x20);
+    let is_plain = others != 0 && inside != 0 && (capital_after_small | (bytes & through_next & (EACH * 0x80))) == 0;
+    is_plain.then(|| (others.trailing_zeros() as usize / 8, Key::of_short(small & inside)))
 }
 
 /// Appends the folded word at `at`, and gives its shape and length. What is no word has no shape.
@@ -201,7 +208,7 @@ fn filler_length(text: &str, first: char) -> Option<usize> {
 
 #[cfg(test)]
 mod tests {
-    use super::Words;
+    use super::{Key, Words};
 
     #[test]
     fn folds_what_people_type() {
@@ -213,12 +220,15 @@ mod tests {
             ("1,000 mg .5 mg 0.25", "1000 mg .5 mg 0.25"),
             ("&quot;Zocor®&quot;", "zocor"),
             ("Ｗａｒｆａｒｉｎ", "warfarin"),
+            ("Chlorthalidones Hydroxychloroquine HCTZ @z[ café", "chlorthalidones hydroxychloroquine hctz @ z [ café"),
             ("predniSONE 5", "prednisone 5"),
             ("aspirinALLERGIES: none", "aspirin allergies : none"),
             ("aspirinStart", "aspirin start"),
             ("\u{1b}[1;31mwarfarin\u{1b}[0m", "warfarin"),
         ] {
-            assert_eq!(Words::new(text).iter().collect::<Vec<_>>().join(" "), folded);
+            let words = Words::new(text);
+            assert!(words.iter().zip(words.list()).all(|(form, word)| word.key == Key::of(form.as_bytes())));
+            assert_eq!(words.iter().collect::<Vec<_>>().join(" "), folded);
         }
     }
 }

@@ -24,7 +24,7 @@ pub struct Buffer {
 impl Buffer {
     /// A plain text gives one record. JSON and tables are read as in a folder: only under names that are known.
     pub fn check(name: &str, text: &str, settings: &Settings) -> Self {
-        Self::default().recheck(name, text, settings, |text| settings.verifier().verify(text))
+        Self::default().recheck(name, text, settings, |text| settings.verifier_of_shown().verify(text))
     }
 
     /// Checks an edited text under the same settings. Only records that changed are verified anew, and a plain text
@@ -55,7 +55,9 @@ impl Buffer {
             Err(error) => return Self::refused(error.to_string()),
         };
         let mut verify = |record: &Record| {
-            known.remove(&(turns(record), record.text.clone())).unwrap_or_else(|| record.verify(&settings.verifier()))
+            known
+                .remove(&(turns(record), record.text.clone()))
+                .unwrap_or_else(|| record.verify(&settings.verifier_of_shown()))
         };
         for record in records {
             buffer.add(record.and_then(|record| CheckedRecord::with(record, settings, &mut verify)));

@@ -22,7 +22,7 @@ pub struct CheckedRecord {
 
 impl CheckedRecord {
     pub fn new(record: Record, settings: &Settings) -> Result<Self, Malformed> {
-        Self::with(record, settings, |record| record.verify(&settings.verifier()))
+        Self::with(record, settings, |record| record.verify(&settings.verifier_of_shown()))
     }
 
     /// A panic in `verify` costs this record, which is then named as not checked.

@@ -76,7 +76,7 @@ impl OpenFile {
             }
             Some(settings) => earlier.recheck(&self.name, &self.text, settings, |text| {
                 self.tokens = tokenize(text);
-                settings.verifier().reverify(text, &self.tokens, &mut self.cache)
+                settings.verifier_of_shown().reverify(text, &self.tokens, &mut self.cache)
             }),
         };
         self.is_checked = true;

@@ -121,7 +121,12 @@ impl Settings {
     }
 
     pub fn verifier(&self) -> Verifier<'_> {
-        Verifier { graph: &self.graph, profile: self.profile, rules: self.rules }
+        Verifier { profile: self.profile, rules: self.rules, ..Verifier::new(&self.graph) }
+    }
+
+    /// As `verifier`, for a caller that drops the findings that are not shown.
+    pub(crate) fn verifier_of_shown(&self) -> Verifier<'_> {
+        Verifier { floor: self.min_severity.min(self.fail_on), ..self.verifier() }
     }
 
     /// Whatever fails a run is shown, so that no failure goes unexplained.

@@ -66,6 +66,8 @@ pub enum Role {
     Intolerance,
     Relative,
     Option,
+    /// Tells of a drug, and not of who takes it.
+    Describes,
 
     Reaction,
     Anaphylaxis,
@@ -103,6 +105,11 @@ pub enum Role {
 }
 
 impl Role {
+    /// Its place in a set of roles.
+    pub fn bit(self) -> u64 {
+        1 << self as u64
+    }
+
     pub fn is_past(self) -> bool {
         matches!(self, Self::Past | Self::Failed)
     }

@@ -18,8 +18,8 @@ mod structure;
 use std::ops::Range;
 use std::sync::Arc;
 
-use medrule_grammar::Token;
-use medrule_kg::Graph;
+use medrule_grammar::{Kind, Token};
+use medrule_kg::{Graph, Severity};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -31,8 +31,8 @@ pub use read::Judgement;
 pub use rules::{Code, CodeSet};
 pub use speakers::Speaker;
 
-use crate::read::Reading;
-use crate::structure::Form;
+use crate::read::{Depth, Reading};
+use crate::structure::{Form, Unit};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "lowercase")]
@@ -48,6 +48,8 @@ pub struct Verifier<'a> {
     pub graph: &'a Graph,
     pub profile: Profile,
     pub rules: CodeSet,
+    /// Findings about pairs below this are not written. Most conflicts are hints that nobody asked for.
+    pub floor: Severity,
 }
 
 #[derive(Debug, Default)]
@@ -89,7 +91,7 @@ pub struct Cache {
 
 impl<'a> Verifier<'a> {
     pub fn new(graph: &'a Graph) -> Self {
-        Self { graph, profile: Profile::Clinical, rules: CodeSet::ALL }
+        Self { graph, profile: Profile::Clinical, rules: CodeSet::ALL, floor: Severity::Hint }
     }
 
     pub fn verify(&self, text: &str) -> Analysis {
@@ -98,7 +100,18 @@ impl<'a> Verifier<'a> {
 
     /// As `verify`, for a caller that has the text's tokens.
     pub fn verify_tokens(&self, text: &str, tokens: &[Token]) -> Analysis {
-        self.analyze(text, tokens, |unit, form| Arc::new(read::read(unit, form, self.graph)))
+        // How many more sentences can speak of the last drug.
+        let mut near = 0;
+        self.analyze(text, tokens, |written, unit| {
+            let may_skim = near == 0 && unit.turn == 0 && self.profile == Profile::Clinical;
+            let reading = read::read(written, unit.form, self.graph, if may_skim { Depth::Skim } else { Depth::Whole });
+            if reading.drugs.iter().any(|word| word.may_be_drug) {
+                near = fold::REFERENCE_REACH;
+            } else if near > 0 && !reading.is_caveat && unit.form.kind != Kind::Directive {
+                near -= 1;
+            }
+            Arc::new(reading)
+        })
     }
 
     /// As `verify`, for a text that is checked again and again. The cache is left with this text's sentences alone.
@@ -108,9 +121,10 @@ impl<'a> Verifier<'a> {
 
     pub fn reverify(&self, text: &str, tokens: &[Token], cache: &mut Cache) -> Analysis {
         cache.checks += 1;
-        let analysis = self.analyze(text, tokens, |unit, form| {
-            let reread = || (Arc::new(read::read(unit, form, self.graph)), 0);
-            let (reading, used) = cache.readings.entry((xxh3_128(unit.as_bytes()), form)).or_insert_with(reread);
+        let analysis = self.analyze(text, tokens, |written, unit| {
+            let reread = || (Arc::new(read::read(written, unit.form, self.graph, Depth::Whole)), 0);
+            let (reading, used) =
+                cache.readings.entry((xxh3_128(written.as_bytes()), unit.form)).or_insert_with(reread);
             *used = cache.checks;
             reading.clone()
         });
@@ -118,10 +132,10 @@ impl<'a> Verifier<'a> {
         analysis
     }
 
-    fn analyze(&self, text: &str, tokens: &[Token], mut read: impl FnMut(&str, Form) -> Arc<Reading>) -> Analysis {
+    fn analyze(&self, text: &str, tokens: &[Token], mut read: impl FnMut(&str, &Unit) -> Arc<Reading>) -> Analysis {
         let units = structure::units(text, tokens, self.graph);
         let passages: Vec<_> = (units.into_iter())
-            .map(|unit| fold::Passage { reading: read(&text[unit.span.clone()], unit.form), unit })
+            .map(|unit| fold::Passage { reading: read(&text[unit.span.clone()], &unit), unit })
             .collect();
         let answered = self.profile == Profile::Paper && passages.iter().any(|p| p.reading.stated.answer.is_some());
         let mut analysis = Analysis::default();

@@ -6,12 +6,14 @@ use itertools::Itertools;
 use medrule_grammar::Kind;
 use medrule_kg::Graph;
 
-use super::{Mention, Passage};
+use super::{Mention, Passage, REFERENCE_REACH};
 use crate::read::{Clause, Judgement, Stance, Verdict};
 use crate::speakers::Speaker;
 
 /// With more drugs than this, a clause is a catalogue and claims nothing of any one pair.
 const MOST_IN_CLAUSE: usize = 12;
+/// A caveat about a shared risk names every drug that has it.
+const MOST_IN_CAVEAT: usize = 24;
 /// The bytes of a drug's name and dose, which is all that may part "can take" from its "with".
 const NEAR: usize = 30;
 
@@ -35,7 +37,7 @@ type Pairs = Vec<[usize; 2]>;
 /// What the conversation is about so far.
 #[derive(Default)]
 struct Topic {
-    /// The drugs of the user's turns.
+    /// The drugs of the user's turns, each once.
     asked: Vec<usize>,
     /// Whether the user asked how they go together, and what "yes" would mean.
     is_about_pair: bool,
@@ -83,16 +85,17 @@ pub fn find(passages: &[Passage], mentions: &mut [Mention], graph: &Graph) -> Ve
                 faint: false,
                 inferred: false,
             };
-            claims.extend(all_pairs(&topic.asked, mentions, graph).into_iter().map(claim));
+            claims.extend(pairs_of_distinct(&topic.asked, mentions).into_iter().map(claim));
         }
         let orders = mentions[own.clone()].iter().any(|m| m.sig.has_dose && m.stance.is_taking() && !is_answer);
+        let earlier_claims = claims.len();
         for clause in &passage.reading.clauses {
             let Some(verdict) = &clause.verdict else { continue };
             let named: Vec<_> =
                 within(mentions, &passage.place(&clause.span)).filter(|at| !mentions[*at].agents.is_empty()).collect();
             let earlier = within(
                 mentions,
-                &(passages[index.saturating_sub(2)].unit.span.start..passage.place(&clause.span).start),
+                &(passages[index.saturating_sub(REFERENCE_REACH)].unit.span.start..passage.place(&clause.span).start),
             );
             let search = Search { passage, clause, verdict, mentions, graph };
             let direct = search.pairs_in_clause(&named, is_answer && topic.is_about_pair);
@@ -152,8 +155,33 @@ pub fn find(passages: &[Passage], mentions: &mut [Mention], graph: &Graph) -> Ve
                 topic.last_pairs = pairs;
             }
         }
+        if passage.reading.is_caveat && claims.len() == earlier_claims {
+            claims.extend(caveat_claims(passage, index, own, mentions, graph));
+        }
     }
     claims
+}
+
+/// A caveat warns of the drugs that it names, even where none of its words passes a verdict.
+fn caveat_claims(
+    passage: &Passage,
+    index: usize,
+    own: Range<usize>,
+    mentions: &[Mention],
+    graph: &Graph,
+) -> Vec<Claim> {
+    let named = own.filter(|at| !mentions[*at].agents.is_empty()).unique_by(|at| &mentions[*at].agents);
+    let pairs = named.take(MOST_IN_CAVEAT).collect_vec().into_iter().tuple_combinations().map(|(a, b)| [a, b]);
+    let claim = |pair| Claim {
+        pair,
+        judgement: Judgement::Interacts,
+        span: passage.place(&(0..passage.unit.form.heading)),
+        opposite: None,
+        passage: index,
+        faint: true,
+        inferred: false,
+    };
+    pairs.filter(|pair| differ(*pair, mentions, graph)).map(claim).collect()
 }
 
 impl Topic {
@@ -171,8 +199,7 @@ impl Topic {
                 && !mentions[*at].agents.is_empty()
         };
         let names_drug = !own.is_empty();
-        self.asked.extend(own.filter(relevant));
-        self.asked = distinct(&self.asked, mentions, graph);
+        add_distinct(&mut self.asked, own.filter(relevant), mentions, graph);
         let verdict = passage.reading.clauses.iter().filter_map(|clause| clause.verdict.as_ref()).next_back();
         let pairs_them = passage.reading.clauses.iter().any(|clause| clause.says_together || clause.says_with);
         // "Is it safe to exercise?" judges something, but names no drug and no combination.
@@ -239,7 +266,7 @@ impl Search<'_> {
         };
         match (&named[..], topic) {
             ([], Some(topic)) if speaks_of_pair || topic.is_about_pair => match &topic.last_pairs[..] {
-                [] => all_pairs(&topic.asked, self.mentions, self.graph),
+                [] => pairs_of_distinct(&topic.asked, self.mentions),
                 last => last.to_vec(),
             },
             ([], _) if speaks_of_pair => {
@@ -285,16 +312,24 @@ fn differ([first, second]: [usize; 2], mentions: &[Mention], graph: &Graph) -> b
 }
 
 fn distinct(places: &[usize], mentions: &[Mention], graph: &Graph) -> Vec<usize> {
-    let mut kept: Vec<usize> = Vec::new();
-    for &place in places {
+    let mut kept = Vec::new();
+    add_distinct(&mut kept, places.iter().copied(), mentions, graph);
+    kept
+}
+
+fn add_distinct(kept: &mut Vec<usize>, places: impl Iterator<Item = usize>, mentions: &[Mention], graph: &Graph) {
+    for place in places {
         if kept.len() <= MOST_IN_CLAUSE && kept.iter().all(|other| differ([*other, place], mentions, graph)) {
             kept.push(place);
         }
     }
-    kept
 }
 
 fn all_pairs(places: &[usize], mentions: &[Mention], graph: &Graph) -> Pairs {
-    let pairs = distinct(places, mentions, graph).into_iter().tuple_combinations();
+    pairs_of_distinct(&distinct(places, mentions, graph), mentions)
+}
+
+fn pairs_of_distinct(places: &[usize], mentions: &[Mention]) -> Pairs {
+    let pairs = places.iter().copied().tuple_combinations();
     pairs.filter(|(a, b)| mentions[*a].choice != mentions[*b].choice).map(|(first, second)| [first, second]).collect()
 }

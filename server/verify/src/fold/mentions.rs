@@ -12,9 +12,6 @@ use crate::lexicon::Section;
 use crate::read::{DrugWord, Sig, Stance};
 use crate::speakers::Speaker;
 
-/// How far a cue may stand from an everyday word and still show it to be a drug, in bytes.
-const CUE_GAP: usize = 6;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Status {
@@ -177,10 +174,7 @@ fn refer_back(passage: &Passage, (index, earlier): (usize, &Passage), mentions: 
 /// What a word is the name of, if its surroundings show it to be a drug at all.
 fn spelling(written: &str, word: &DrugWord, section: Section, graph: &Graph) -> Option<Spelling> {
     let listed = section.lists_drugs() && word.heads_entry;
-    let cued = word.cued.as_ref().is_some_and(|cued| {
-        let says_use = matches!(cued.stance, Stance::Taken | Stance::Started | Stance::Stopped | Stance::Allergic(_));
-        says_use && cued.span.end <= word.span.start && word.span.start - cued.span.end <= CUE_GAP
-    });
+    let cued = word.cued.as_ref().is_some_and(|cued| cued.leads_to(&word.span));
     let Some(name) = word.name else {
         let dosed = word.sig.dose_follows;
         let search = || *word.near_miss.get_or_init(|| graph.near_miss(&written.to_lowercase()));

@@ -23,6 +23,9 @@ use crate::read::Reading;
 use crate::speakers::Speaker;
 use crate::structure::Unit;
 
+/// How many sentences later "it" or "together" can still mean a drug.
+pub const REFERENCE_REACH: usize = 2;
+
 pub struct Passage {
     pub unit: Unit,
     pub reading: Arc<Reading>,

@@ -144,7 +144,11 @@ impl Place<'_> {
             {
                 Some(Stance::Discussed)
             }
-            Section::Medications | Section::Home | Section::Discharge if cued.is_none() => Some(Stance::Taken),
+            Section::Medications | Section::Home | Section::Discharge
+                if cued.is_none_or(|stance| stance == Stance::Discussed && !self.passage.reading.speaks_of_allergy) =>
+            {
+                Some(Stance::Taken)
+            }
             _ => None,
         }
     }

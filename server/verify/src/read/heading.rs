@@ -19,7 +19,7 @@ const LONGEST_BARE_HEADING: usize = 6;
 pub fn find(text: &str, words: &Words, form: Form) -> Vec<Heading> {
     let count = words.list().len();
     let bare = form.whole_line && form.heading == 0 && (1..=LONGEST_BARE_HEADING).contains(&count);
-    if form.heading == 0 && !bare && !text.contains(':') {
+    if form.heading == 0 && !bare && memchr::memchr(b':', text.as_bytes()).is_none() {
         return Vec::new();
     }
     let hits = HEADINGS.find(words);

@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use medrule_kg::{Graph, Hit, NameId, Shape, Words, is_english_at};
+use medrule_kg::{Graph, Hit, NameId, Shape, Words, are_headwords, is_english};
 
 use super::{Cued, DrugWord, is_in_address};
 use crate::lexicon::{CUES, Cue, Role};
 
-const SHORTEST_UNKNOWN_NAME: usize = 4;
+pub const SHORTEST_UNKNOWN_NAME: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Item {
@@ -24,6 +24,8 @@ pub struct Items<'a> {
     pub text: &'a str,
     pub words: &'a Words,
     list: Vec<(Item, Range<usize>)>,
+    /// The places of the drugs among them.
+    drugs: Vec<usize>,
     /// A bit for each role among them.
     roles: u64,
 }
@@ -31,8 +33,10 @@ pub struct Items<'a> {
 impl<'a> Items<'a> {
     pub fn new(text: &'a str, words: &'a Words, names: Vec<Hit<NameId>>, graph: &Graph) -> Self {
         let count = words.list().len();
-        // The longest name or cue that starts at each word, and its end. A cue never reaches into a name.
-        let mut list: Vec<(Item, Range<usize>)> = (0..count).map(|at| (Item::Other, at..at)).collect();
+        // The longest name or cue that starts at each word. A word whose item is still open covers nothing.
+        let settled =
+            are_headwords(words).enumerate().map(|(at, is_word)| (Item::Other, at..at + usize::from(is_word)));
+        let mut list: Vec<(Item, Range<usize>)> = settled.collect();
         let in_name = |cue: &Range<usize>| {
             let next = names.get(names.partition_point(|name| name.words.end <= cue.start));
             next.is_some_and(|name| name.words.start < cue.end)
@@ -52,8 +56,8 @@ impl<'a> Items<'a> {
             list[name.words.start] = (Item::Drug(Some(name.value)), name.words.clone());
         }
 
-        let may_be_hyphenated = text.contains("-\n") || text.contains("-\r");
-        let (mut at, mut kept, mut roles) = (0, 0, 0);
+        let may_be_hyphenated = memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_some();
+        let (mut at, mut kept, mut drugs, mut roles) = (0, 0, Vec::new(), 0);
         while at < count {
             let hyphenated = may_be_hyphenated.then(|| hyphenated_name(text, words, at, graph)).flatten();
             list[kept] = match hyphenated {
@@ -61,11 +65,14 @@ impl<'a> Items<'a> {
                 None if list[at].1.is_empty() => (plain_item(text, words, at), at..at + 1),
                 None => list[at].clone(),
             };
-            roles |= list[kept].0.role().map_or(0, |role| 1 << role as u64);
+            if matches!(list[kept].0, Item::Drug(_)) {
+                drugs.push(kept);
+            }
+            roles |= list[kept].0.role().map_or(0, Role::bit);
             (at, kept) = (list[kept].1.end, kept + 1);
         }
         list.truncate(kept);
-        Self { text, words, list, roles }
+        Self { text, words, list, drugs, roles }
     }
 
     pub fn len(&self) -> usize {
@@ -85,7 +92,7 @@ impl<'a> Items<'a> {
     }
 
     pub fn has(&self, role: Role) -> bool {
-        self.roles & 1 << role as u64 != 0
+        self.roles & role.bit() != 0
     }
 
     fn position(&self, role: Role) -> Option<usize> {
@@ -118,9 +125,9 @@ impl<'a> Items<'a> {
 
     /// The unit's drug words, and a cue that none of them claims.
     pub fn drug_words(&self, graph: &Graph) -> (Vec<DrugWord>, Option<Cued>) {
-        let places: Vec<_> = (0..self.len()).filter(|at| matches!(self.item(*at), Some(Item::Drug(_)))).collect();
+        let places = &self.drugs;
         let sigs: Vec<_> = places.iter().map(|at| self.sig(*at)).collect();
-        let (cued, stray) = self.stances(&places, &sigs);
+        let (cued, stray) = self.stances(places, &sigs);
         let sure =
             |at: usize| matches!(self.item(at), Some(Item::Drug(Some(name))) if graph.name(name).guard.is_none());
         let mut drugs: Vec<DrugWord> = Vec::with_capacity(places.len());
@@ -137,7 +144,13 @@ impl<'a> Items<'a> {
                 && drugs.last().is_some_and(|last| last.is_example)
                 && !sig.has_dose;
             let is_example = lead == Some(Role::Example) || continues_examples;
+            let heads_entry = matches!(self.before(at), None | Some(Item::Mark(',' | ':' | ';' | '|')))
+                || previous.is_some() && lead == Some(Role::And);
+            let beside_drug = previous.is_some_and(sure) || next.is_some_and(sure);
+            // Most rare words are anatomy and the like, and nothing here can show them to be drugs.
             let span = self.span(at);
+            let is_cued = cued.as_ref().is_some_and(|cued| cued.leads_to(&span));
+            let may_be_drug = name.is_some() || heads_entry || beside_drug || is_cued || sig.dose_follows;
             let written = &self.text[span.clone()];
             drugs.push(DrugWord {
                 name,
@@ -147,16 +160,16 @@ impl<'a> Items<'a> {
                 is_alternative: previous.is_some_and(|from| (from..at).any(|i| self.role(i) == Some(Role::Or)))
                     || continues_examples,
                 is_example,
-                heads_entry: matches!(self.before(at), None | Some(Item::Mark(',' | ':' | ';' | '|')))
-                    || previous.is_some() && lead == Some(Role::And),
-                beside_drug: previous.is_some_and(sure) || next.is_some_and(sure),
+                may_be_drug,
+                heads_entry,
+                beside_drug,
                 capitalized: written.starts_with(char::is_uppercase)
                     && (at > 0 || !written.contains(char::is_lowercase)),
                 is_measured: self.is_measured(at),
                 is_trait: self.role(at + 1) == Some(Role::Trait),
-                reaction: self.reaction(at),
-                blames_reaction: self.blames_reaction(at),
-                days_ago: self.days_ago(at),
+                reaction: may_be_drug.then(|| self.reaction(at)).flatten(),
+                blames_reaction: may_be_drug && self.blames_reaction(at),
+                days_ago: may_be_drug.then(|| self.days_ago(at)).flatten(),
                 span,
             });
         }
@@ -211,7 +224,7 @@ fn plain_item(text: &str, words: &Words, at: usize) -> Item {
     match words.list()[at].shape {
         Shape::Number => word().parse().map_or(Item::Other, Item::Number),
         Shape::Mark => Item::Mark(word().chars().next().unwrap_or_default()),
-        Shape::Letters if is_english_at(words, at) || word().len() < SHORTEST_UNKNOWN_NAME || !word().is_ascii() => {
+        Shape::Letters if word().len() < SHORTEST_UNKNOWN_NAME || !word().is_ascii() || is_english(word()) => {
             Item::Other
         }
         Shape::Letters if is_in_address(text, words.list()[at].span.start) => Item::Other,

@@ -5,6 +5,7 @@
 mod heading;
 mod items;
 mod sig;
+mod skim;
 mod stance;
 mod stated;
 mod verdict;
@@ -70,6 +71,8 @@ pub struct DrugWord {
     /// Offered instead of the drug before it, or as an example.
     pub is_alternative: bool,
     pub is_example: bool,
+    /// It is a name, or stands where a drug would.
+    pub may_be_drug: bool,
     /// First in its unit, or after a comma or a colon.
     pub heads_entry: bool,
     /// Listed next to a name that needs no guard.
@@ -85,12 +88,27 @@ pub struct DrugWord {
     pub days_ago: Option<f32>,
 }
 
-pub fn read(text: &str, form: Form, graph: &Graph) -> Reading {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Whole,
+    /// No drug stands just before it. Unless it may hold one, only its headings and tense are read.
+    Skim,
+}
+
+pub fn read(text: &str, form: Form, graph: &Graph, depth: Depth) -> Reading {
     let words = Words::new(text);
-    let mut reading = Reading::default();
-    let mut drug_names = Vec::new();
-    let mut risks = Vec::new();
+    let is_past = (words.positions(["was", "were", "had"]))
+        .any(|at| words.get(at) != "had" || !matches!(words.get(at.wrapping_sub(1)), "has" | "have"));
+    let mut reading = Reading { headings: heading::find(text, &words, form), is_past, ..Reading::default() };
     let names = names_outside_addresses(text, &words, graph);
+    let is_caveat = |cues: &[Hit<&ClaimCue>]| {
+        cues.first().is_some_and(|cue| cue.value.role == ClaimRole::Caveat && cue.words.start == 0)
+    };
+    if depth == Depth::Skim && names.is_empty() && skim::is_idle(text, &words) {
+        reading.is_caveat = form.heading > 0 && is_caveat(&CLAIMS.find(&words));
+        return reading;
+    }
+    let (mut drug_names, mut risks) = (Vec::new(), Vec::new());
     for hit in &names {
         match graph.name(hit.value).entity {
             Entity::Target(_) => reading.targets.push((words.span(&hit.words), hit.value)),
@@ -107,12 +125,10 @@ pub fn read(text: &str, form: Form, graph: &Graph) -> Reading {
     reading.enumerates = items.role(0) == Some(Role::Enumerates);
     reading.failure = items.find(Role::Failed).filter(|_| reading.drugs.iter().all(|drug| drug.name.is_none()));
     reading.offers_options = items.has(Role::Option) && text.trim_end_matches('*').ends_with(':');
-    reading.headings = heading::find(text, &words, form);
     reading.is_question = text.trim_end_matches(['*', '"', '_', ')']).ends_with('?') || items.has(Role::Ask);
 
     let cues = CLAIMS.find(&words);
-    reading.is_caveat =
-        form.heading > 0 && cues.first().is_some_and(|cue| cue.value.role == ClaimRole::Caveat && cue.words.start == 0);
+    reading.is_caveat = form.heading > 0 && is_caveat(&cues);
     reading.speaks_of_monitoring = cues.iter().any(|cue| cue.value.role == ClaimRole::Monitor);
     reading.reply = verdict::reply(&words, &cues);
     reading.clauses = verdict::clauses(&words, &cues, &reading.drugs, &risks);
@@ -121,8 +137,6 @@ pub fn read(text: &str, form: Form, graph: &Graph) -> Reading {
     reading.is_conditional = items.has(Role::Condition);
     reading.is_procedural = items.has(Role::Procedural);
     reading.has_subject = items.has(Role::Subject) && !reading.drugs.iter().any(|drug| drug.is_example);
-    reading.is_past = words.positions("was").chain(words.positions("were")).next().is_some()
-        || words.positions("had").any(|at| !matches!(words.get(at.wrapping_sub(1)), "has" | "have"));
     reading.is_general =
         cues.iter().any(|cue| cue.value.role == ClaimRole::General && !lost_apostrophe(cue.words.start));
     reading.is_scholarly = is_scholarly(&reading, &cues);

@@ -12,6 +12,8 @@ use crate::lexicon::{Cue, Role};
 /// From this reach on, a cue also crosses commas and "and".
 const LONG_REACH: f32 = 6.0;
 const FARTHEST: usize = 24;
+/// How far a cue may stand from an everyday word and still show it to be a drug, in bytes.
+pub const CUE_GAP: usize = 6;
 /// The cues that can refer to a drug named earlier.
 const MAY_STRAY: [Role; 5] = [Role::Stop, Role::Stopped, Role::Take, Role::Refuse, Role::Intolerance];
 
@@ -52,6 +54,14 @@ pub struct Cued {
     pub replaces: bool,
 }
 
+impl Cued {
+    /// Whether it stands just before a word and speaks of use, which shows that word to be a drug.
+    pub fn leads_to(&self, word: &Range<usize>) -> bool {
+        let says_use = matches!(self.stance, Stance::Taken | Stance::Started | Stance::Stopped | Stance::Allergic(_));
+        says_use && self.span.end <= word.start && word.start - self.span.end <= CUE_GAP
+    }
+}
+
 #[derive(Clone)]
 struct Governor {
     cued: Cued,
@@ -80,6 +90,7 @@ impl Stance {
             Role::SevereAllergy => Self::Allergic(Reaction::Anaphylaxis),
             Role::Intolerance => Self::Allergic(Reaction::Intolerance),
             Role::Option => Self::Considered,
+            Role::Describes => Self::Discussed,
             _ => return None,
         })
     }
@@ -175,7 +186,10 @@ impl Items<'_> {
                 }
                 Item::Cue(cue) if cue.forward && cue.role != Role::Relative => {
                     let reach = cue.value.unwrap_or_default();
-                    let reaches = strays <= reach && (!separated || reach >= LONG_REACH);
+                    // "Has tried acupuncture, massage and many drugs, including"
+                    let sums_up =
+                        cue.role == Role::Failed && self.before(drug).and_then(Item::role) == Some(Role::Example);
+                    let reaches = (strays <= reach || sums_up) && (!separated || reach >= LONG_REACH);
                     return self.governor(at, cue).filter(|_| reaches);
                 }
                 Item::Cue(cue)
@@ -203,6 +217,10 @@ impl Items<'_> {
                         let cued =
                             Cued { stance: Stance::Stopped, span: self.span(at), is_narrative: false, replaces: false };
                         return self.names_other_drug(at, drug).then_some(Governor { cued, at, cue, spreads });
+                    }
+                    // "Zyrtec for my allergies" gives a reason, and no allergy to it.
+                    if cue.role == Role::Allergy && (drug..at).any(|i| self.role(i) == Some(Role::Link)) {
+                        return None;
                     }
                     let reach = if cue.role.is_past() { cue.value.unwrap_or_default() } else { 0.0 };
                     let governs_next = cue.forward && !passive && !cue.role.is_past() && self.has_object(at);
@@ -397,6 +415,7 @@ fn overrules(after: &Governor, before: &Governor) -> bool {
     match after.cued.stance {
         Stance::Past => matches!(before.cued.stance, Stance::Taken | Stance::Given | Stance::Started),
         Stance::Allergic(_) => before.cued.stance != Stance::Negated,
+        _ if after.cue.role == Role::Describes => false,
         Stance::Given => false,
         _ => {
             before.cued.stance.is_taking()

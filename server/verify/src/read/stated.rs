@@ -52,7 +52,7 @@ pub fn find(
 ) -> Stated {
     let mut stated = Stated::default();
     let mut pieces = Vec::new();
-    for at in words.positions("answer").chain(words.positions("drug")) {
+    for at in words.positions(["answer", "drug"]) {
         match (words.get(at), words.get(at + 1), words.get(at + 2)) {
             ("answer", ":" | "is", digit @ ("0" | "1")) if !words.get(at + 3).starts_with(char::is_alphabetic) => {
                 stated.answer = Some((digit == "1", words.span(&(at + 2..at + 3))));

@@ -62,7 +62,7 @@ pub fn clauses(words: &Words, cues: Cues, drugs: &[DrugWord], risks: &[usize]) -
         return Vec::new();
     }
     let turns = cues.iter().filter(|cue| cue.value.role == ClaimRole::Boundary).map(|cue| cue.words.start);
-    let mut edges: Vec<_> = words.positions(";").chain(turns).chain([0, count]).collect();
+    let mut edges: Vec<_> = words.positions([";"]).chain(turns).chain([0, count]).collect();
     edges.sort_unstable();
     edges.dedup();
     let named: Vec<_> = drugs.iter().filter(|drug| drug.name.is_some()).map(|drug| drug.span.start).collect();

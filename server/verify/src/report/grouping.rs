@@ -1,6 +1,7 @@
 //! Conflicts are pairwise. For display, those that share a risk or a pair of products become one finding.
 
 use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
 
 use itertools::Itertools;
 use medrule_kg::{AgentId, RiskId, Severity};
@@ -9,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Judged, Scene};
 use crate::conflict::Cause;
 use crate::finding::{Evidence, Finding, Related};
-use crate::{fix, message};
+use crate::{Code, fix, message};
 
 /// More would bury the ones that matter; `medrule pair` shows them all.
 const MOST_EVIDENCE: usize = 8;
@@ -22,12 +23,19 @@ struct Group<'a> {
 
 pub fn findings(scene: &Scene, judged: &[Judged]) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
-    let mut by_drugs = FxHashMap::<Vec<String>, usize>::default();
-    for finding in groups(judged).iter().map(|group| group.finding(scene, judged)) {
-        let place = *by_drugs.entry(finding.drugs.clone()).or_insert(findings.len());
-        match findings.get_mut(place) {
-            Some(known) => known.rules = known.rules.iter().chain(&finding.rules).copied().sorted().dedup().collect(),
-            None => findings.push(finding),
+    let mut by_drugs = FxHashMap::<Vec<AgentId>, usize>::default();
+    for group in groups(judged) {
+        let places = group.places(judged);
+        match by_drugs.entry(places.iter().map(|(_, drug)| *drug).sorted().collect()) {
+            Entry::Occupied(known) => {
+                let rules = &mut findings[*known.get()].rules;
+                *rules = rules.iter().copied().chain(group.codes()).sorted().dedup().collect();
+            }
+            Entry::Vacant(_) if group.members[0].severity < scene.verifier.floor => {}
+            Entry::Vacant(new) => {
+                new.insert(findings.len());
+                findings.push(group.finding(scene, &places, judged));
+            }
         }
     }
     findings
@@ -75,8 +83,13 @@ fn leading_risk(judged: &Judged) -> Option<RiskId> {
 }
 
 impl Group<'_> {
-    fn finding(&self, scene: &Scene, all: &[Judged]) -> Finding {
-        let (graph, lead, mentions) = (scene.graph(), self.members[0], &scene.case.mentions);
+    fn codes(&self) -> impl Iterator<Item = Code> {
+        self.members.iter().flat_map(|member| member.conflict.codes())
+    }
+
+    /// Each of its drugs, after its first mention.
+    fn places(&self, all: &[Judged]) -> Vec<(usize, AgentId)> {
+        let lead = self.members[0];
         // A drug that shares the risk belongs here too, though its own pair has more to it and a finding of its own.
         let all = if self.risk.is_some() { all } else { &[] };
         let sharing = all.iter().filter(|other| {
@@ -90,11 +103,15 @@ impl Group<'_> {
                 && other.reassurances.is_empty()
         });
         let involved = self.members.iter().copied().chain(sharing);
-        let places: Vec<(usize, AgentId)> = involved
-            .flat_map(|one| one.mentions.into_iter().zip(one.conflict.pair))
-            .sorted()
-            .unique_by(|(_, agent)| *agent)
-            .collect();
+        let mut places = involved.flat_map(|one| one.mentions.into_iter().zip(one.conflict.pair)).collect_vec();
+        places.sort_unstable_by_key(|(at, agent)| (*agent, *at));
+        places.dedup_by_key(|(_, agent)| *agent);
+        places.sort_unstable();
+        places
+    }
+
+    fn finding(&self, scene: &Scene, places: &[(usize, AgentId)], all: &[Judged]) -> Finding {
+        let (graph, lead, mentions) = (scene.graph(), self.members[0], &scene.case.mentions);
         let drugs = places.iter().map(|(_, agent)| *agent).collect_vec();
         let is_new = |agent| scene.case.regimen.find(agent).map(|taken| (taken.is_advised, taken.is_new));
         let (added_last, _) =
@@ -115,7 +132,7 @@ impl Group<'_> {
         }
         let span = claim.map_or(&mentions[added_last].span, |claim| &claim.span).clone();
         let mut finding = Finding::new(lead.conflict.code(), lead.severity, span.clone(), text);
-        finding.rules = conflicts.iter().flat_map(|conflict| conflict.codes()).sorted().dedup().collect();
+        finding.rules = self.codes().sorted().dedup().collect();
         finding.drugs = scene.names(&drugs);
         let reasons = || conflicts.iter().flat_map(|conflict| &conflict.reasons);
         let notable =

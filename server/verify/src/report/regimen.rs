@@ -7,9 +7,11 @@ use rustc_hash::FxHashMap;
 use super::{Judged, Scene};
 use crate::Profile;
 use crate::conflict::{Conflict, Exposure, assess};
-use crate::fold::Taken;
+use crate::fold::{Mention, Taken};
 use crate::lexicon::Section;
+use crate::read::Stance;
 use crate::rules::{self, Code};
+use crate::speakers::Speaker;
 
 pub fn conflicts<'a>(scene: &Scene<'a>) -> Vec<Judged<'a>> {
     let mut judged = taken_together(scene);
@@ -55,8 +57,11 @@ fn is_tied(scene: &Scene, own: &Taken, other: &Taken) -> bool {
 /// class that the history says was tried, or only if the first should fail.
 fn is_doubtful(scene: &Scene, conflict: &Conflict, pair: [&Taken; 2]) -> bool {
     let graph = scene.graph();
-    let only_in_history =
-        |taken: &Taken| taken.mentions.iter().all(|at| scene.case.mentions[*at].section == Section::History);
+    let is_recalled = |mention: &Mention| {
+        let is_passing = !mention.firm || mention.stance == Stance::Given;
+        mention.section == Section::History || mention.speaker == Speaker::Patient && is_passing
+    };
+    let only_in_history = |taken: &Taken| taken.mentions.iter().all(|at| is_recalled(&scene.case.mentions[*at]));
     let is_fallback =
         |taken: &Taken| scene.passages[scene.case.mentions[taken.added_by].passage].reading.is_conditional;
     let is_grave =

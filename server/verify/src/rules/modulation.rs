@@ -29,6 +29,9 @@ pub fn check(pair: &Pair, code: Code, action: Action, site: Site, reasons: &mut 
         let dependence =
             |target| affected.substrate_of.iter().find(|found| found.key == target).map(|found| found.grade);
         let effects = if inhibits { &acting.inhibits } else { &acting.induces };
+        if effects.is_empty() || affected.substrate_of.is_empty() && affected.activated_by.is_empty() {
+            continue;
+        }
         let bears = |target| dependence(target).is_some() || affected.activated_by.iter().any(|own| own.key == target);
         for effect in effects
             .iter()
