@@ -24,14 +24,15 @@ fn past_limits() -> Vec<(&'static str, String, &'static str)> {
     let line = |record: String| format!("{record}\n{}\n", json!({"text": NOTE}));
     let answers = json!({"prompt": "Hello there. ".repeat(10_000), "choices": vec!["It is."; 20_000]});
     vec![
-        ("a.txt", "A.\n".repeat(3 * MIB), "the text is over the limit of 8 MiB"),
-        ("b.jsonl", line(json!({"text": "A. ".repeat(3 * MIB)}).to_string()), "the text is over the limit of 8 MiB"),
+        ("a.txt", "A.\n".repeat(4 * MIB), "the text is over the limit of 10 MiB"),
+        ("b.jsonl", line(json!({"text": "A. ".repeat(4 * MIB)}).to_string()), "the text is over the limit of 10 MiB"),
         ("c.jsonl", line("{\"a\":".repeat(100_000)), "nested deeper than the limit of 128"),
         ("d.jsonl", line(format!("{{{}}}", "\"\":1,".repeat(4 * MIB))), "limit of 1000000 values"),
         ("e.jsonl", line(answers.to_string()), "repeated for each answer, the record is over the limit of 32 MiB"),
         ("f.csv", format!("id,note\n1{}\n2,{NOTE}\n", ",a".repeat(15 * MIB)), "limit of 20000 cells"),
         ("g.txt", every_drug(), "more than 500 different drugs"),
         ("h.jsonl", line(json!({"text": every_drug()}).to_string()), "more than 500 different drugs"),
+        ("i.txt", "A: ".repeat(3 * MIB), "limit of 1000000 lines and sentences"),
     ]
 }
 
@@ -48,7 +49,7 @@ fn the_command_line_refuses_what_is_past_a_limit_and_checks_the_rest() {
 
 #[test]
 fn a_refused_file_is_not_called_clean_and_is_not_fixed() {
-    let text = format!("{NOTE}\n{}", "A.\n".repeat(3 * MIB));
+    let text = format!("{NOTE}\n{}", "A.\n".repeat(4 * MIB));
     let folder = Folder::holding("a.txt", &text);
     let ran = Run::of(&mut after(CAP, &folder, "check --fix"), "");
     assert_eq!((ran.status, ran.out.as_str()), (2, "No file was checked.\n"));
@@ -62,7 +63,7 @@ fn input_with_no_end_is_refused() {
     let folder = Folder::holding("two gigabytes.txt.gz", member.finish().unwrap().repeat(512));
     folder.write("endless.toml", "overlays = ['/dev/zero']");
     folder.write("a.txt", NOTE);
-    for (arguments, limit) in [("check two*", "8 MiB"), ("check a.txt --config endless.toml", "32 MiB")] {
+    for (arguments, limit) in [("check two*", "10 MiB"), ("check a.txt --config endless.toml", "32 MiB")] {
         let ran = Run::of(&mut after(CAP, &folder, arguments), "");
         assert!(ran.status == 2 && ran.err.contains(limit), "{arguments}: {}", ran.err);
     }

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use medrule_verify::{Analysis, Finding, Mention};
 
-use crate::limits::MOST_TEXT;
+use crate::limits::{MOST_BREAKS, MOST_TEXT};
 use crate::record::{Malformed, Record};
 use crate::settings::Settings;
 use crate::split::ReadError;
@@ -36,6 +36,10 @@ impl CheckedRecord {
         let start = 0..record.text.ceil_char_boundary(1);
         if record.text.len() > MOST_TEXT {
             return Err(refuse(&start, ReadError::LongText.to_string()));
+        }
+        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r' | b':' | b'.' | b'!' | b'?');
+        if record.text.len() > MOST_BREAKS && record.text.bytes().filter(is_break).count() > MOST_BREAKS {
+            return Err(refuse(&start, format!("the text is over the limit of {MOST_BREAKS} lines and sentences")));
         }
         let analysis = catch_unwind(AssertUnwindSafe(|| verify(&record)))
             .map_err(|_| refuse(&start, "medrule failed on this text, which is a bug in medrule".to_owned()))?;
