@@ -30,7 +30,7 @@ pub struct Arguments {
     /// Seeds the tasks, the worked examples and the bootstrap
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Also run paper 2's ablations, which takes about ten times as long
+    /// Also run paper 2's ablations, which takes many times as long
     #[arg(long, conflicts_with = "pairs")]
     ablations: bool,
     /// Run no model, and print the prompts as JSON Lines of {"id", "prompt"}
