@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use medrule_document::{Buffer, Choice, Content, Draft, OpenFile, Safety, Settings, Splitter, fix};
-use medrule_grammar::{parse, tokenize, tokens};
+use medrule_grammar::{parse, tokenize};
 use medrule_verify::{Finding, Profile, Verifier, apply};
 
 static SETTINGS: LazyLock<Settings> = LazyLock::new(Settings::default);
@@ -20,7 +20,7 @@ const PART: char = '\x1d';
 pub fn verify(input: &[u8]) {
     let text = &*String::from_utf8_lossy(input);
     let (found, mut end) = (tokenize(text), 0);
-    assert_eq!(found, tokens(&parse(text, None)), "the tokenizer differs from the parser");
+    assert_eq!(found, parse(text), "the tokenizer differs from the parser");
     for token in found {
         assert!(!text[end..token.span.start].contains(char::is_alphanumeric), "a word is in no token");
         end = token.span.end;

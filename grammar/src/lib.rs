@@ -8,7 +8,6 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-pub use tree_sitter::{InputEdit, Point, Tree};
 use tree_sitter::{Language, Parser};
 use tree_sitter_language::LanguageFn;
 
@@ -29,11 +28,6 @@ thread_local! {
         parser.set_language(&LANGUAGE).expect("the parser was generated for this version of tree-sitter");
         RefCell::new(parser)
     };
-}
-
-/// Parses `text`, reusing what it can of an earlier tree that has been told of the edits since.
-pub fn parse(text: &str, edited: Option<&Tree>) -> Tree {
-    PARSER.with_borrow_mut(|parser| parser.parse(text, edited)).expect("a parser with no time limit gives a tree")
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,8 +65,9 @@ static KINDS: LazyLock<Vec<Option<Kind>>> = LazyLock::new(|| {
     (0..LANGUAGE.node_kind_count() as u16).map(kind).collect()
 });
 
-/// The tree's leaves in order.
-pub fn tokens(tree: &Tree) -> Vec<Token> {
+/// The leaves of the text's tree, in order. `tokenize` gives the same, faster.
+pub fn parse(text: &str) -> Vec<Token> {
+    let tree = PARSER.with_borrow_mut(|parser| parser.parse(text, None)).expect("parsing has no time limit");
     let mut tokens = Vec::new();
     let mut cursor = tree.walk();
     loop {

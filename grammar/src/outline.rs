@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Kind, Token, parse, tokens};
+use crate::{Kind, Token, parse};
 
 const MOST_KEPT: usize = 1 << 14;
 const LONGEST_KEPT: usize = 160;
@@ -33,7 +33,7 @@ thread_local! {
 pub fn tokenize(text: &str) -> Vec<Token> {
     // Only a NUL is an error, and recovery from one counts characters.
     if text.as_bytes().contains(&0) {
-        return tokens(&parse(text, None));
+        return parse(text);
     }
     let (mut found, mut outline) = (Vec::new(), Outline::default());
     let (mut start, mut until) = (0, Until::FullStop);
@@ -132,7 +132,7 @@ impl Outline {
             if let Some(known) = parsed.get(&self.text) {
                 return add(known);
             }
-            let tokens = tokens(&parse(&self.text, None));
+            let tokens = parse(&self.text);
             let last = add(&tokens);
             if parsed.len() == MOST_KEPT {
                 parsed.clear();
@@ -158,7 +158,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::{parse, tokenize, tokens};
+    use super::{parse, tokenize};
 
     const PIECES: &str = "\n¦\r¦\r\n¦ ¦ ¦\t¦\u{a0}¦.¦. ¦!¦?¦<¦[¦]¦#¦## ¦:¦: ¦>¦`¦```¦~~~¦|¦-¦- ¦--¦-->¦<!--¦medrule:¦//¦*¦**¦_¦\
         •¦1¦0¦12. ¦)¦,¦\"¦”¦é¦a¦d¦B¦user¦Doctor¦response¦answer¦final ¦Plan¦take it daily¦.,¦patient_guest¦Vasoconstriction¦a b-c d/e f g h¦[patient]¦Answer: 1¦\u{feff}";
@@ -171,7 +171,7 @@ mod tests {
             pieces in prop::collection::vec(prop::sample::select(PIECES.split('¦').collect::<Vec<_>>()), 0..16),
         ) {
             let text = pieces.concat();
-            prop_assert_eq!(tokenize(&text), tokens(&parse(&text, None)));
+            prop_assert_eq!(tokenize(&text), parse(&text));
         }
     }
 }

@@ -98,10 +98,13 @@ impl Completer {
     }
 
     pub fn load_with(options: &LoadOptions, graph: &Graph) -> Result<Self> {
+        let learn = || Arc::new(Knowledge { embedding: Embedding::of(graph), name_parts: NameParts::of(graph) });
         thread::scope(|scope| {
-            let engine = scope.spawn(|| Engine::load(options));
-            let knowledge = Arc::new(Knowledge { embedding: Embedding::of(graph), name_parts: NameParts::of(graph) });
-            Ok(Self { engine: engine.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, knowledge })
+            // Training is slow. It runs beside the loading, unless that is bound to fail, as at most servers' starts.
+            let early = (options.model.is_some() || options.cache.has_model()).then(|| scope.spawn(learn));
+            let engine = Engine::load(options)?;
+            let learnt = early.map(|early| early.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            Ok(Self { engine, knowledge: learnt.unwrap_or_else(learn) })
         })
     }
 

@@ -54,6 +54,11 @@ impl Cache {
         Ok(self.root.join("models").join(known_model(name)?))
     }
 
+    /// Whether a pull of any model has begun.
+    pub fn has_model(&self) -> bool {
+        MODELS.iter().any(|name| self.model(name).is_ok_and(|folder| folder.exists()))
+    }
+
     pub(crate) fn runtime(&self, device: Device) -> PathBuf {
         self.root.join("runtime").join(if device == Device::Cuda { "cuda" } else { "cpu" })
     }

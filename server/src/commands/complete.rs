@@ -1,8 +1,8 @@
 //! `medrule complete`
 
-use std::io::Read;
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -123,11 +123,6 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
 }
 
 fn read(file: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    if file == Path::new("-") {
-        io::stdin().read_to_end(&mut bytes)?;
-    } else {
-        bytes = fs::read(file)?;
-    }
-    Ok(Text::decode(&bytes)?.content)
+    let text = if file == Path::new("-") { Text::read(io::stdin()) } else { Text::read(File::open(file)?) };
+    Ok(text?.content)
 }

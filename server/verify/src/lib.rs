@@ -115,10 +115,6 @@ impl<'a> Verifier<'a> {
     }
 
     /// As `verify`, for a text that is checked again and again. The cache is left with this text's sentences alone.
-    pub fn verify_cached(&self, text: &str, tree: &medrule_grammar::Tree, cache: &mut Cache) -> Analysis {
-        self.reverify(text, &medrule_grammar::tokens(tree), cache)
-    }
-
     pub fn reverify(&self, text: &str, tokens: &[Token], cache: &mut Cache) -> Analysis {
         cache.checks += 1;
         let analysis = self.analyze(text, tokens, |written, unit| {
