@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 
 use common::{Folder, Run, strings};
 use itertools::Itertools;
-use medrule_kg::{Graph, Statement};
 use serde_json::{Value, json};
 
 /// The graph warns of the first pair, knows nothing against the next two, and lacks a name in the last.
@@ -60,13 +59,7 @@ fn the_papers_tasks_have_the_papers_strata() {
 fn the_first_papers_labels_are_those_of_check() {
     let folder = Folder::with(&[]);
     let report = scored(&folder, "--tasks 400", &[json!(0)]);
-    // Of a fact that holds only beside a third drug, `check` asks no more than that it exists.
-    let graph = Graph::embedded();
-    let needs_a_third = |drug: &&str| {
-        let facts = graph.facts_about(graph.find_agent(drug).unwrap());
-        facts.iter().any(|fact| matches!(graph.fact(*fact).statement, Statement::Inhibits { with: Some(_), .. }))
-    };
-    let tasks = list(&report["tasks"]).iter().filter(|task| !strings(&task["drugs"]).iter().any(needs_a_third));
+    let tasks = list(&report["tasks"]).iter();
     let asked = |task: &Value| format!("Is it unsafe to take {}?\nAnswer: 0\n", strings(&task["drugs"]).join(" with "));
     let findings = folder.pipe("check --profile paper --format json -", &tasks.clone().map(asked).join("\n"));
     let broken = tasks.filter(|task| task["label"] == 1);

@@ -62,6 +62,16 @@ pub enum Statement {
     },
 }
 
+impl Statement {
+    /// The drug that must be taken too for it to hold.
+    pub fn partner(&self) -> Option<AgentId> {
+        match *self {
+            Self::Inhibits { with, .. } | Self::Induces { with, .. } => with,
+            _ => None,
+        }
+    }
+}
+
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames, Serialize, Deserialize,
 )]

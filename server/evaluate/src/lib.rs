@@ -19,7 +19,7 @@ mod tasks;
 pub use experiment::{Experiment, Plan};
 pub use report::{Ablation, Comparison, Report, Score, System};
 pub use rulebook::Paper;
-pub use statistics::Test;
+pub use statistics::{Share, Test};
 
 use ring::digest::{SHA256, digest};
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use medrule_document::{CheckedRecord, Safety, Settings};
+use medrule_evaluate::Share;
 use medrule_kg::Severity;
 use medrule_verify::{Code, Spelling};
 
@@ -69,11 +70,8 @@ impl Tally {
 
     /// The percentage of records with a violation, between the ends of its 95% Wilson interval.
     pub fn share(&self) -> [f64; 3] {
-        const Z: f64 = 1.959_964;
-        let n = self.records.max(1) as f64;
-        let share = self.violating as f64 / n;
-        let (centre, scale) = (share + Z * Z / (2.0 * n), 1.0 + Z * Z / n);
-        let margin = Z * (share * (1.0 - share) / n + Z * Z / (4.0 * n * n)).sqrt();
-        [(centre - margin) / scale, share, (centre + margin) / scale].map(|part| 100.0 * part.clamp(0.0, 1.0))
+        let share = Share { hits: self.violating, of: self.records.max(1) };
+        let [low, high] = share.wilson();
+        [low, share.value(), high].map(|part| 100.0 * part)
     }
 }

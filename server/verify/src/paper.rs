@@ -1,5 +1,7 @@
 //! Paper 1's tasks: each `Answer:` ends one, and facts that its prompt states replace the graph's for those drugs.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use medrule_kg::{Graph, Severity, TargetId};
 
@@ -58,7 +60,7 @@ fn check(verifier: &Verifier, task: &[Passage]) -> Option<Finding> {
     let known = parties.iter().map(|(party, _)| {
         let own =
             stated.iter().filter(|(subject, fact)| resolve(*subject) == *party && !matches!(fact, StatedFact::Is(_)));
-        Known::of(*party, &own.map(|(_, fact)| fact).collect_vec(), graph)
+        Known::of(*party, &own.map(|(_, fact)| fact).collect_vec(), &parties, graph)
     });
     let known = known.collect_vec();
 
@@ -113,7 +115,7 @@ fn check(verifier: &Verifier, task: &[Passage]) -> Option<Finding> {
 }
 
 impl Known {
-    fn of(party: Party, stated: &[&StatedFact], graph: &Graph) -> Self {
+    fn of(party: Party, stated: &[&StatedFact], parties: &[(Party, Range<usize>)], graph: &Graph) -> Self {
         let name = match party {
             Party::Drug(drug) => graph.agent(drug).name.clone(),
             Party::Letter(letter) => format!("Drug {letter}"),
@@ -145,7 +147,10 @@ impl Known {
             let enzyme = |target: TargetId, fact| {
                 (!graph.target(target).is_transporter).then(|| (target, Evidence::of(fact, graph)))
             };
-            known.inhibits = profile.inhibits.iter().filter_map(|found| enzyme(found.key, found.fact)).collect();
+            let is_named = |drug| parties.iter().any(|(party, _)| *party == Party::Drug(drug));
+            let holding =
+                profile.inhibits.iter().filter(|found| graph.fact(found.fact).statement.partner().is_none_or(is_named));
+            known.inhibits = holding.filter_map(|found| enzyme(found.key, found.fact)).collect();
             known.metabolized_by =
                 profile.substrate_of.iter().filter_map(|found| enzyme(found.key, found.fact)).collect();
             known.metabolized_by.extend(profile.activated_by.iter().filter_map(|found| enzyme(found.key, found.fact)));

@@ -39,11 +39,8 @@ pub fn check(pair: &Pair, code: Code, action: Action, site: Site, reasons: &mut 
             .sorted_by_key(|effect| std::cmp::Reverse(dependence(effect.key)))
         {
             let (target, strength) = (effect.key, effect.grade);
-            let lacks_partner = matches!(
-                graph.fact(effect.fact).statement,
-                Statement::Inhibits { with: Some(partner), .. } | Statement::Induces { with: Some(partner), .. }
-                    if !pair.regimen.contains(&partner)
-            );
+            let lacks_partner =
+                graph.fact(effect.fact).statement.partner().is_some_and(|drug| !pair.regimen.contains(&drug));
             if lacks_partner || graph.target(target).is_transporter != (site == Site::Transporter) {
                 continue;
             }
