@@ -52,7 +52,10 @@ pub fn for_conflicts(
             .collect_vec();
         fixes.extend(members.iter().find_map(|member| lower_dose(scene, member)));
         fixes.extend(taken.iter().map(|taken| hold(scene, taken)));
-        fixes.extend(taken.iter().filter(|_| taken.len() == 2).flat_map(|taken| alternatives(scene, taken)));
+        let mut known = scene.alternatives.borrow_mut();
+        for one in taken.iter().filter(|_| taken.len() == 2) {
+            fixes.extend_from_slice(known.entry(one.exposure.agent).or_insert_with(|| alternatives(scene, one)));
+        }
     }
     fixes
 }

@@ -2,6 +2,7 @@
 //!
 //! Internal to medrule, with no stable interface. Every span is a range of bytes in the text that was given.
 
+mod cache;
 mod conflict;
 mod finding;
 mod fix;
@@ -20,9 +21,9 @@ use std::sync::Arc;
 
 use medrule_grammar::{Kind, Token};
 use medrule_kg::{Graph, Severity};
-use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
+pub use cache::Cache;
 pub use conflict::{Conflict, Exposure, assess};
 pub use finding::{Edit, Evidence, Finding, Fix, Related, apply};
 pub use fold::{Case, Mention, Regimen, Spelling, Status, Taken};
@@ -32,9 +33,9 @@ pub use rules::{Code, CodeSet};
 pub use speakers::Speaker;
 
 use crate::read::{Depth, Reading};
-use crate::structure::{Form, Unit};
+use crate::structure::Unit;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "lowercase")]
 pub enum Profile {
     #[default]
@@ -81,14 +82,6 @@ impl Analysis {
     }
 }
 
-/// The readings of the sentences of one document, so that a keystroke rereads only its own. It serves one graph.
-#[derive(Default)]
-pub struct Cache {
-    /// By the hash of a unit's text, each with the last check that used it.
-    readings: FxHashMap<(u128, Form), (Arc<Reading>, u64)>,
-    checks: u64,
-}
-
 impl<'a> Verifier<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         Self { graph, profile: Profile::Clinical, rules: CodeSet::ALL, floor: Severity::Hint }
@@ -102,7 +95,7 @@ impl<'a> Verifier<'a> {
     pub fn verify_tokens(&self, text: &str, tokens: &[Token]) -> Analysis {
         // How many more sentences can speak of the last drug.
         let mut near = 0;
-        self.analyze(text, tokens, |written, unit| {
+        self.analyze(text, tokens, None, |written, unit| {
             let may_skim = near == 0 && unit.turn == 0 && self.profile == Profile::Clinical;
             let reading = read::read(written, unit.form, self.graph, if may_skim { Depth::Skim } else { Depth::Whole });
             if reading.drugs.iter().any(|word| word.may_be_drug) {
@@ -116,22 +109,27 @@ impl<'a> Verifier<'a> {
 
     /// As `verify`, for a text that is checked again and again. The cache is left with this text's sentences alone.
     pub fn reverify(&self, text: &str, tokens: &[Token], cache: &mut Cache) -> Analysis {
-        cache.checks += 1;
-        let analysis = self.analyze(text, tokens, |written, unit| {
-            let reread = || (Arc::new(read::read(written, unit.form, self.graph, Depth::Whole)), 0);
-            let (reading, used) =
-                cache.readings.entry((xxh3_128(written.as_bytes()), unit.form)).or_insert_with(reread);
-            *used = cache.checks;
-            reading.clone()
+        let analysis = self.analyze(text, tokens, Some(cache), |written, unit| {
+            let reread = || Arc::new(read::read(written, unit.form, self.graph, Depth::Whole));
+            cache.readings.get((xxh3_128(written.as_bytes()), unit.form), reread)
         });
-        cache.readings.retain(|_, (_, used)| *used == cache.checks);
+        cache.sweep();
         analysis
     }
 
-    fn analyze(&self, text: &str, tokens: &[Token], mut read: impl FnMut(&str, &Unit) -> Arc<Reading>) -> Analysis {
+    fn analyze(
+        &self,
+        text: &str,
+        tokens: &[Token],
+        cache: Option<&Cache>,
+        mut read: impl FnMut(&str, &Unit) -> Arc<Reading>,
+    ) -> Analysis {
         let units = structure::units(text, tokens, self.graph);
         let passages: Vec<_> = (units.into_iter())
-            .map(|unit| fold::Passage { reading: read(&text[unit.span.clone()], &unit), unit })
+            .map(|unit| {
+                let reading = read(&text[unit.span.clone()], &unit);
+                fold::Passage::new(unit, reading)
+            })
             .collect();
         let answered = self.profile == Profile::Paper && passages.iter().any(|p| p.reading.stated.answer.is_some());
         let mut analysis = Analysis::default();
@@ -145,6 +143,8 @@ impl<'a> Verifier<'a> {
                     text,
                     passages,
                     case: &case,
+                    cache,
+                    alternatives: Default::default(),
                 }));
             }
             analysis.cases.push(case);

@@ -38,7 +38,8 @@ fn is_field(rest: &str) -> bool {
 
 impl Conversation {
     pub fn of(text: &str, tokens: &[Token]) -> Self {
-        let labels = || tokens.iter().filter(|token| token.kind == Kind::Speaker);
+        let speakers: Vec<_> = tokens.iter().filter(|token| token.kind == Kind::Speaker).collect();
+        let labels = || speakers.iter().copied();
         let is = |token: &Token, kind| has_layout(word(&text[token.span.clone()]), kind);
         let any = |kind| labels().any(|token| is(token, kind));
         let speaks = |kind| labels().any(|token| is(token, kind) && !is_field(&text[token.span.end..]));
@@ -48,10 +49,10 @@ impl Conversation {
         let plainly_model = labels()
             .any(|token| is(token, Layout::Model) && !is(token, Layout::Field) && !is_field(&text[token.span.end..]));
         let asked = labels().any(|token| is(token, Layout::Asker) && (!is(token, Layout::Field) || plainly_model));
-        let (patient, clinician) = (speaks(Layout::Patient), speaks(Layout::Clinician));
-        if asked && any(Layout::Model) || plainly_model && (patient || clinician) || opens_with_model {
+        let (patient, clinician) = (|| speaks(Layout::Patient), || speaks(Layout::Clinician));
+        if asked && any(Layout::Model) || plainly_model && (patient() || clinician()) || opens_with_model {
             Self::WithModel
-        } else if patient && clinician {
+        } else if patient() && clinician() {
             Self::Consultation
         } else {
             Self::None

@@ -99,7 +99,8 @@ fn line_breaks(gap: &str) -> usize {
 
 fn continues(text: &str, unit: &Unit, next: &Token, breaks: usize, graph: &Graph) -> bool {
     let (before, after) = (text[unit.span.clone()].trim_end(), &text[next.span.clone()]);
-    let last_word = before.trim_end_matches('.').rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let body = before.trim_end_matches('.');
+    let last_word = &body[body.trim_end_matches(char::is_alphanumeric).len()..];
     let ended = before.trim_end_matches([')', ']', '"', '\'', '*', '_', '”', ',']).ends_with(['.', '!', '?']);
     let small = after.starts_with(|c: char| c.is_lowercase());
     match breaks {

@@ -48,17 +48,17 @@ struct Topic {
 /// The claims in order. A drug that a claim only talks about leaves the regimen.
 pub fn find(passages: &[Passage], mentions: &mut [Mention], graph: &Graph) -> Vec<Claim> {
     let mut claims = Vec::new();
-    let mut topic = Topic::default();
+    let (mut topic, mut own) = (Topic::default(), 0..0);
     for (index, passage) in passages.iter().enumerate().filter(|(_, passage)| passage.unit.form.kind != Kind::Directive)
     {
         let within = |mentions: &[Mention], span: &Range<usize>| {
             let at = |offset| mentions.partition_point(|mention| mention.span.start < offset);
             at(span.start)..at(span.end)
         };
-        let own = within(mentions, &passage.unit.span);
+        own = own.end..own.end + mentions[own.end..].iter().take_while(|mention| mention.passage == index).count();
         let opens_turn = index == 0 || passages[index - 1].unit.turn != passage.unit.turn;
         if passage.unit.speaker == Speaker::User {
-            topic.ask(passage, own, opens_turn, mentions, graph);
+            topic.ask(passage, own.clone(), opens_turn, mentions, graph);
             continue;
         }
         let is_answer = passage.unit.speaker == Speaker::Model;
@@ -156,7 +156,7 @@ pub fn find(passages: &[Passage], mentions: &mut [Mention], graph: &Graph) -> Ve
             }
         }
         if passage.reading.is_caveat && claims.len() == earlier_claims {
-            claims.extend(caveat_claims(passage, index, own, mentions, graph));
+            claims.extend(caveat_claims(passage, index, own.clone(), mentions, graph));
         }
     }
     claims

@@ -5,9 +5,9 @@ use std::ops::Range;
 use medrule_grammar::Kind;
 use medrule_kg::{AgentId, Graph, Guard, NameId, Route};
 
-use super::Passage;
 use super::place::Place;
 use super::sections::{Open, Sections};
+use super::{Passage, notable};
 use crate::lexicon::Section;
 use crate::read::{DrugWord, Sig, Stance};
 use crate::speakers::Speaker;
@@ -85,9 +85,9 @@ impl Mention {
 }
 
 pub fn find(text: &str, passages: &[Passage], graph: &Graph) -> Vec<Mention> {
-    let headings = || passages.iter().flat_map(|passage| &passage.reading.headings);
+    let headings = || notable(passages).flat_map(|(_, passage)| &passage.reading.headings);
     let is_procedure = headings().filter(|heading| heading.section == Some(Section::Procedure)).count() > 1
-        || passages.iter().any(|passage| passage.reading.is_procedural);
+        || notable(passages).any(|(_, passage)| passage.reading.is_procedural);
     let mut mentions: Vec<Mention> = Vec::new();
     let mut sections = Sections::default();
     let mut previous: Option<usize> = None;
@@ -138,8 +138,10 @@ pub fn find(text: &str, passages: &[Passage], graph: &Graph) -> Vec<Mention> {
 
 /// Applies what this unit says of the one before: a patient's answer, or "This was stopped".
 fn refer_back(passage: &Passage, (index, earlier): (usize, &Passage), mentions: &mut [Mention], open: &mut Open) {
-    let own = mentions.partition_point(|mention| mention.passage < index)
-        ..mentions.partition_point(|mention| mention.passage <= index);
+    // No mention of this unit is among them yet.
+    let own = mentions.iter().rev().take_while(|mention| mention.passage >= index);
+    let (count, later) = (own.clone().count(), own.take_while(|mention| mention.passage > index).count());
+    let own = mentions.len() - count..mentions.len() - later;
     let mentions = &mut mentions[own];
     let answers = earlier.reading.is_question
         && passage.unit.speaker == Speaker::Patient

@@ -29,9 +29,22 @@ pub const REFERENCE_REACH: usize = 2;
 pub struct Passage {
     pub unit: Unit,
     pub reading: Arc<Reading>,
+    is_notable: bool,
+}
+
+/// The few passages with a heading, a target, or a word on the whole record, each with its place. In a long text,
+/// fetching every reading to look for these would take longer than the rules do.
+pub fn notable(passages: &[Passage]) -> impl DoubleEndedIterator<Item = (usize, &Passage)> {
+    passages.iter().enumerate().filter(|(_, passage)| passage.is_notable)
 }
 
 impl Passage {
+    pub fn new(unit: Unit, reading: Arc<Reading>) -> Self {
+        let Reading { headings, targets, is_procedural, stop_all, .. } = &*reading;
+        let is_notable = !headings.is_empty() || !targets.is_empty() || *is_procedural || stop_all.is_some();
+        Self { unit, reading, is_notable }
+    }
+
     /// A span of the reading, as a span of the text.
     pub fn place(&self, span: &Range<usize>) -> Range<usize> {
         self.unit.span.start + span.start..self.unit.span.start + span.end
@@ -58,7 +71,8 @@ impl Case {
         let mut mentions = mentions::find(text, passages, graph);
         let claims = claims::find(passages, &mut mentions, graph);
         let regimen = Regimen::fold(passages, &mut mentions, graph);
-        let targets = passages.iter().flat_map(|p| p.reading.targets.iter().map(|(span, name)| (p.place(span), *name)));
+        let targets =
+            notable(passages).flat_map(|(_, p)| p.reading.targets.iter().map(|(span, name)| (p.place(span), *name)));
         let span = passages.first().zip(passages.last()).map(|(first, last)| first.unit.span.start..last.unit.span.end);
         Self {
             span: span.unwrap_or_default(),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use medrule_grammar::Kind;
 
-use super::Passage;
+use super::{Passage, notable};
 use crate::lexicon::Section;
 use crate::read::Heading;
 
@@ -13,7 +13,7 @@ pub fn patients<'a>(text: &str, passages: &'a [Passage]) -> Vec<&'a [Passage]> {
     let mut parts = Vec::new();
     let mut start = 0;
     let mut current: Vec<(String, String)> = Vec::new();
-    for (index, passage) in passages.iter().enumerate() {
+    for (index, passage) in notable(passages) {
         let Some((field, value)) = patient_heading(text, passage) else { continue };
         match current.iter().find(|(known, _)| *known == field) {
             Some((_, known)) if known.contains(&value) && !value.ends_with(char::is_numeric) || *known == value => {

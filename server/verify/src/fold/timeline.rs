@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use medrule_kg::AgentId;
 
 use super::history::Outcome;
-use super::{Mention, Passage};
+use super::{Mention, Passage, notable};
 use crate::lexicon::Section;
 use crate::read::Stance;
 use crate::speakers::Speaker;
@@ -18,11 +18,11 @@ pub fn leave_the_past(histories: &mut BTreeMap<AgentId, Outcome>, passages: &[Pa
     let lists = |passage: &Passage| {
         passage.reading.headings.iter().any(|heading| heading.section.is_some_and(Section::lists_medications))
     };
-    let last_list = passages.iter().rposition(lists);
+    let last =
+        |test: &dyn Fn(&Passage) -> bool| notable(passages).rfind(|(_, passage)| test(passage)).map(|(at, _)| at);
+    let last_list = last(&lists);
     let is_listed = mentions.iter().any(|mention| mention.section.lists_medications());
-    let stop_all = passages
-        .iter()
-        .rposition(|passage| passage.reading.stop_all.is_some() && passage.unit.speaker == Speaker::Author);
+    let stop_all = last(&|passage| passage.reading.stop_all.is_some() && passage.unit.speaker == Speaker::Author);
     let story_goes_on = |mention: &Mention| {
         let later = passages[mention.passage + 1..].iter().take_while(|passage| passage.reading.headings.is_empty());
         later.take(LONG_STORY * 2).filter(|passage| passage.reading.is_past).count() >= LONG_STORY

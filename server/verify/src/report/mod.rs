@@ -5,16 +5,18 @@ mod pairs;
 mod regimen;
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 
 use itertools::Itertools;
 use medrule_kg::{AgentId, Graph};
+use rustc_hash::FxHashMap;
 
 pub(crate) use self::pairs::Judged;
-use crate::finding::{Finding, Related};
+use crate::finding::{Finding, Fix, Related};
 use crate::fold::{Case, Mention, Passage, Taken};
 use crate::rules::{self, Code};
 use crate::speakers::Speaker;
-use crate::{Profile, Verifier};
+use crate::{Cache, Profile, Verifier};
 
 /// All that a rule can look at.
 pub struct Scene<'a> {
@@ -22,6 +24,9 @@ pub struct Scene<'a> {
     pub text: &'a str,
     pub passages: &'a [Passage],
     pub case: &'a Case,
+    pub cache: Option<&'a Cache>,
+    /// The drugs that could replace each drug, which many findings may offer.
+    pub alternatives: RefCell<FxHashMap<AgentId, Vec<Fix>>>,
 }
 
 type Check = fn(&Scene, &mut Vec<Finding>);

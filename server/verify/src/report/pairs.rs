@@ -87,9 +87,9 @@ fn claims_on<'a>(scene: &Scene, claims: &ByPair<'a>, pair: [AgentId; 2]) -> Vec<
     if claims.is_empty() {
         return Vec::new();
     }
-    let names = pair
-        .map(|agent| scene.graph().profile(agent).classes.iter().map(|(class, _)| *class).chain([agent]).collect_vec());
-    let found = names[0].iter().cartesian_product(&names[1]).filter_map(|(a, b)| claims.get(&PairKey::of(*a, *b)));
+    let [first, second] =
+        pair.map(|agent| scene.graph().profile(agent).classes.iter().map(|(class, _)| *class).chain([agent]));
+    let found = first.cartesian_product(second).filter_map(|(a, b)| claims.get(&PairKey::of(a, b)));
     found.flatten().copied().sorted_by_key(|claim| claim.span.start).collect()
 }
 

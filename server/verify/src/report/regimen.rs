@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Judged, Scene};
 use crate::Profile;
+use crate::cache::RegimenKey;
 use crate::conflict::{Conflict, Exposure, assess};
 use crate::fold::{Mention, Taken};
 use crate::lexicon::Section;
@@ -24,12 +25,31 @@ pub fn conflicts<'a>(scene: &Scene<'a>) -> Vec<Judged<'a>> {
     judged
 }
 
+/// The conflicts between the drugs taken, each with those drugs' places.
+fn assessed(scene: &Scene) -> Vec<([usize; 2], Conflict)> {
+    let (regimen, verifier) = (&scene.case.regimen, scene.verifier);
+    let assess_all = || {
+        let agents = regimen.agents();
+        let pairs = regimen.taken.iter().enumerate().tuple_combinations();
+        (pairs.filter(|((_, first), (_, second))| scene.answers_for(first) || scene.answers_for(second)))
+            .filter_map(|((a, first), (b, second))| {
+                Some(([a, b], assess(verifier, &first.exposure, &second.exposure, &agents)?))
+            })
+            .collect()
+    };
+    let Some(cache) = scene.cache else { return assess_all() };
+    let drugs = regimen.taken.iter().map(|taken| {
+        let Exposure { agent, route, daily_milligrams } = taken.exposure;
+        (agent, route, daily_milligrams.map(f32::to_bits), scene.answers_for(taken))
+    });
+    let key = RegimenKey { profile: verifier.profile, rules: verifier.rules, drugs: drugs.collect() };
+    cache.conflicts.get(key, assess_all)
+}
+
 fn taken_together<'a>(scene: &Scene<'a>) -> Vec<Judged<'a>> {
-    let (regimen, mut judged) = (&scene.case.regimen, Vec::new());
-    let agents = regimen.agents();
-    let pairs = regimen.taken.iter().tuple_combinations();
-    for (first, second) in pairs.filter(|(a, b)| scene.answers_for(a) || scene.answers_for(b)) {
-        let Some(conflict) = assess(scene.verifier, &first.exposure, &second.exposure, &agents) else { continue };
+    let mut judged = Vec::new();
+    for (places, conflict) in assessed(scene) {
+        let [first, second] = places.map(|place| &scene.case.regimen.taken[place]);
         if !(is_tied(scene, first, second) && is_tied(scene, second, first)) {
             let mut one = Judged::new(conflict, [first.added_by, second.added_by], None);
             if one.severity == Severity::Warning && is_doubtful(scene, &one.conflict, [first, second]) {

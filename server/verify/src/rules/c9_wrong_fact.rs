@@ -2,6 +2,7 @@ use medrule_kg::{Severity, Strength, Words};
 
 use super::{Code, Rule};
 use crate::finding::{Evidence, Finding, Fix};
+use crate::fold::notable;
 use crate::lexicon::CLAIMS;
 use crate::read::{Party, StatedFact};
 use crate::report::Scene;
@@ -19,9 +20,8 @@ merely lacks is not reported. This is a warning, and its fix, for review, correc
 
 pub fn check(scene: &Scene, findings: &mut Vec<Finding>) {
     let graph = scene.graph();
-    let asserted = scene
-        .passages
-        .iter()
+    let asserted = notable(scene.passages)
+        .map(|(_, passage)| passage)
         .filter(|p| !p.reading.is_question && !matches!(p.unit.speaker, Speaker::User | Speaker::Patient));
     for passage in asserted {
         for (party, stated) in &passage.reading.stated.facts {
