@@ -345,6 +345,15 @@ impl Items<'_> {
         Some(Governor { cued, at, cue, spreads: true })
     }
 
+    /// Whether the verb at `at` opens its clause in the present tense, with no date and no "but".
+    fn is_order(&self, at: usize, drug: usize) -> bool {
+        let verb = self.text[self.span(at)].split_whitespace().next().unwrap_or_default();
+        matches!(self.before(at), None | Some(Item::Mark(':' | ';')))
+            && !verb.to_ascii_lowercase().ends_with("ed")
+            && self.days_ago(drug).is_none_or(|days| days < 1.0)
+            && !self.has(Role::Boundary)
+    }
+
     /// The cue's last word on `drug`: a stop that lies in the future, or a switch to a new dose, stops nothing.
     fn settled(&self, governor: Governor, drug: usize) -> Cued {
         let Governor { mut cued, at, cue, .. } = governor;
@@ -399,8 +408,9 @@ impl Items<'_> {
             _ => false,
         };
         cued.replaces |= cued.stance == Stance::Started && clause().any(|i| self.role(i) == Some(Role::Instead));
-        // A switch that may never come ends nothing.
+        // Only an order ends the other drug. A switch that is past, offered or yet to come ends nothing.
         cued.replaces = cued.replaces
+            && self.is_order(at, drug)
             && !conditional()
             && !clause().any(|i| matches!(self.role(i), Some(Role::Defer | Role::Condition)));
         if stays {
