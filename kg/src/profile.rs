@@ -63,6 +63,12 @@ impl Graph {
         self.profiles[agent.0 as usize].get_or_init(|| Box::new(self.gather(agent)))
     }
 
+    /// A drug's classes in which one member replaces another, so that two together are a duplicate.
+    pub fn interchangeable_classes(&self, agent: AgentId) -> impl Iterator<Item = AgentId> {
+        let classes = self.profile(agent).classes.iter().map(|(class, _)| *class);
+        classes.filter(|class| self.agent(*class).class.as_ref().is_some_and(|class| class.duplicate.is_some()))
+    }
+
     pub fn has_interaction_facts(&self, agent: AgentId) -> bool {
         let profile = self.profile(agent);
         let mut names = profile.classes.iter().map(|(class, _)| *class).chain([agent]);

@@ -161,9 +161,7 @@ fn lower_dose(scene: &Scene, judged: &Judged) -> Option<Fix> {
 fn alternatives(scene: &Scene, taken: &Taken) -> Vec<Fix> {
     let (graph, regimen, drug) = (scene.graph(), &scene.case.regimen, taken.exposure.agent);
     let mentions = taken.mentions.iter().map(|at| &scene.case.mentions[*at]).collect_vec();
-    let interchangeable =
-        |class: &AgentId| graph.agent(*class).class.as_ref().is_some_and(|class| class.duplicate.is_some());
-    let class = graph.profile(drug).classes.iter().map(|(class, _)| *class).find(interchangeable);
+    let class = graph.interchangeable_classes(drug).next();
     // Anticoagulants, opioids and the like are not swapped by changing a name.
     let profile = graph.profile(drug);
     let is_delicate = profile.narrow_margin.is_some()

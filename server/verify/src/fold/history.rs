@@ -43,10 +43,7 @@ pub fn follow(mentions: &[Mention], graph: &Graph) -> BTreeMap<AgentId, Outcome>
 
 /// Whether two drugs are of a class in which one replaces another.
 fn are_rivals(first: AgentId, second: AgentId, graph: &Graph) -> bool {
-    graph.profile(first).classes.iter().any(|(class, _)| {
-        graph.agent(*class).class.as_ref().is_some_and(|class| class.duplicate.is_some())
-            && graph.profile(second).is_in(*class)
-    })
+    graph.interchangeable_classes(first).any(|class| graph.profile(second).is_in(class))
 }
 
 #[derive(Default)]
