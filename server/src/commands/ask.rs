@@ -11,6 +11,7 @@ const MAX_TOKENS: usize = 64;
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// In quotes, such as "Can I take Biaxin with simvastatin?"
     question: String,
     #[command(flatten)]
     decoding: Decoding,

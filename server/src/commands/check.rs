@@ -21,6 +21,7 @@ use crate::output::tally::Tally;
 pub struct Arguments {
     #[command(flatten)]
     selection: Selection,
+    /// How to print the results
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     /// Apply the safe fixes, which only add caution. Fixed standard input goes to standard output
@@ -32,7 +33,7 @@ pub struct Arguments {
     /// Print what --fix would change, and change nothing
     #[arg(long, conflicts_with = "format")]
     diff: bool,
-    /// [default: clinical]
+    /// `paper` applies the first MedRule-KG paper's three rules, in a closed world [default: clinical]
     #[arg(long, value_parser = one_of::<Profile>())]
     profile: Option<Profile>,
     /// Show findings from this severity up [default: info]

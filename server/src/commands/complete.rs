@@ -65,6 +65,7 @@ pub struct Decoding {
     /// Print the model's text unchecked; it may be unsafe
     #[arg(long)]
     no_verifier: bool,
+    /// How to print the results
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     #[command(flatten)]

@@ -41,6 +41,7 @@ pub struct Arguments {
     answers: Option<PathBuf>,
     #[command(flatten)]
     model: Model,
+    /// How to print the results
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     #[command(flatten)]

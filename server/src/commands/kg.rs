@@ -20,7 +20,10 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Every fact about a drug or a class, with its source
-    Show { drug: String },
+    Show {
+        /// A drug, a brand or a class
+        drug: String,
+    },
     /// The graph's size and sources
     Stats,
 }

@@ -17,6 +17,7 @@ use crate::output::{self, Origin, plain};
 pub struct Arguments {
     #[command(flatten)]
     selection: Selection,
+    /// How to print the results
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
 }
