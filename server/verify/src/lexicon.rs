@@ -46,11 +46,14 @@ impl<Row> Lexicon<Row> {
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
     Take,
+    /// Done only to a drug that is taken, so "not" leaves it taken: "increase", "missed".
+    InUse,
     Ask,
     Start,
     Begun,
     /// Starts a drug in place of one that goes unnamed.
     SwitchTo,
+    SwitchedTo,
     Kept,
     Given,
     Stop,
@@ -72,6 +75,12 @@ pub enum Role {
     Reaction,
     Anaphylaxis,
     SideEffect,
+    /// Makes a stop a wish or a possibility.
+    Hedge,
+    /// Makes "not take" a word on how much or how often.
+    Extent,
+    /// Takes back what the sentence said: "but she did not".
+    Contrary,
     Condition,
     Defer,
     DeferCount,
@@ -103,6 +112,8 @@ pub enum Role {
     Route,
     Form,
 }
+
+const _: () = assert!(Role::VARIANTS.len() <= u64::BITS as usize);
 
 impl Role {
     /// Its place in a set of roles.

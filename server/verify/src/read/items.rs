@@ -95,19 +95,19 @@ impl<'a> Items<'a> {
         self.roles & role.bit() != 0
     }
 
-    fn position(&self, role: Role) -> Option<usize> {
+    pub fn position(&self, role: Role) -> Option<usize> {
         self.has(role).then(|| self.list.iter().position(|(item, _)| item.role() == Some(role)))?
     }
 
-    /// The span of the first cue with this role.
-    pub fn find(&self, role: Role) -> Option<Range<usize>> {
-        self.position(role).map(|at| self.span(at))
+    pub fn is_question(&self) -> bool {
+        self.text.trim_end_matches(['*', '"', '_', ')']).ends_with('?') || self.has(Role::Ask)
     }
 
     /// An order to stop every drug, with no "if", "before surgery" or "except".
     pub fn stop_all(&self) -> Option<Range<usize>> {
         let at = self.position(Role::StopAll)?;
-        let qualified = [Role::Condition, Role::Defer, Role::Not, Role::Option].into_iter().any(|role| self.has(role));
+        let doubts = [Role::Condition, Role::Defer, Role::Not, Role::Option, Role::Hedge];
+        let qualified = self.is_question() || doubts.into_iter().any(|role| self.has(role));
         let ends = self.item(at + 1).is_none_or(|next| {
             matches!(next, Item::Mark(',' | ';')) || matches!(next.role(), Some(Role::Ago | Role::And))
         });

@@ -2,6 +2,7 @@
 //!
 //! Every span here counts from the unit's start.
 
+mod doubt;
 mod heading;
 mod items;
 mod sig;
@@ -27,6 +28,8 @@ use crate::structure::Form;
 pub struct Reading {
     pub headings: Vec<Heading>,
     pub drugs: Vec<DrugWord>,
+    /// How many of those are names, or stand where a drug would.
+    pub names: usize,
     pub targets: Vec<(Range<usize>, NameId)>,
     pub risks: Vec<RiskId>,
     /// A cue with no drug of its own, as in "This was stopped", for the sentence before.
@@ -121,11 +124,12 @@ pub fn read(text: &str, form: Form, graph: &Graph, depth: Depth) -> Reading {
     }
     let items = items::Items::new(text, &words, drug_names, graph);
     (reading.drugs, reading.stray) = items.drug_words(graph);
+    reading.names = reading.drugs.iter().filter(|word| word.may_be_drug).count();
     reading.speaks_of_allergy = items.has(Role::Allergy) || items.has(Role::SevereAllergy);
     reading.enumerates = items.role(0) == Some(Role::Enumerates);
-    reading.failure = items.find(Role::Failed).filter(|_| reading.drugs.iter().all(|drug| drug.name.is_none()));
+    reading.failure = items.failure().filter(|_| reading.drugs.iter().all(|drug| drug.name.is_none()));
     reading.offers_options = items.has(Role::Option) && text.trim_end_matches('*').ends_with(':');
-    reading.is_question = text.trim_end_matches(['*', '"', '_', ')']).ends_with('?') || items.has(Role::Ask);
+    reading.is_question = items.is_question();
 
     let cues = CLAIMS.find(&words);
     reading.is_caveat = form.heading > 0 && is_caveat(&cues);

@@ -55,7 +55,7 @@ impl Items<'_> {
                         }
                     }
                     (Role::And | Role::Or | Role::Boundary | Role::Because | Role::LabUnit, _) => break,
-                    (Role::Count | Role::Period | Role::Form | Role::Unit | Role::Glue, _) => {}
+                    (Role::Count | Role::Period | Role::Form | Role::Unit | Role::Glue | Role::Hedge, _) => {}
                     _ => strays += 1,
                 },
                 Item::Mark('%') if at == drug + 2 => form = form.or(Some(Route::Skin)),

@@ -6,16 +6,15 @@ use std::ops::Range;
 
 use super::Sig;
 use super::items::{Item, Items};
-use super::sig::count;
 use crate::lexicon::{Cue, Role};
 
 /// From this reach on, a cue also crosses commas and "and".
 const LONG_REACH: f32 = 6.0;
-const FARTHEST: usize = 24;
+pub const FARTHEST: usize = 24;
 /// How far a cue may stand from an everyday word and still show it to be a drug, in bytes.
 pub const CUE_GAP: usize = 6;
 /// The cues that can refer to a drug named earlier.
-const MAY_STRAY: [Role; 5] = [Role::Stop, Role::Stopped, Role::Take, Role::Refuse, Role::Intolerance];
+const MAY_STRAY: [Role; 6] = [Role::Stop, Role::Stopped, Role::Take, Role::InUse, Role::Refuse, Role::Intolerance];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stance {
@@ -63,10 +62,10 @@ impl Cued {
 }
 
 #[derive(Clone)]
-struct Governor {
-    cued: Cued,
-    at: usize,
-    cue: &'static Cue,
+pub struct Governor {
+    pub cued: Cued,
+    pub at: usize,
+    pub cue: &'static Cue,
     /// Whether it also governs the other drugs of the list.
     spreads: bool,
 }
@@ -78,9 +77,9 @@ impl Stance {
 
     fn of(role: Role) -> Option<Self> {
         Some(match role {
-            Role::Take | Role::Kept => Self::Taken,
+            Role::Take | Role::InUse | Role::Kept => Self::Taken,
             Role::Ask => Self::Asked,
-            Role::Start | Role::Begun | Role::SwitchTo => Self::Started,
+            Role::Start | Role::Begun | Role::SwitchTo | Role::SwitchedTo => Self::Started,
             Role::Given => Self::Given,
             Role::Stop | Role::Stopped | Role::Switch => Self::Stopped,
             Role::Not | Role::Refuse => Self::Negated,
@@ -99,6 +98,9 @@ impl Stance {
     fn under(self, modifier: Role) -> Option<Self> {
         Some(match (modifier, self) {
             (Role::Not | Role::Refuse | Role::Avoid | Role::Option, Self::Stopped) => Self::Taken,
+            // "Tried to stop", "forgot to stop", "instead of holding"
+            (Role::Failed | Role::InUse | Role::Stopped, Self::Stopped) => Self::Taken,
+            (Role::Relative, Self::Taken | Self::Stopped | Self::Negated) => Self::SomeoneElses,
             (Role::Not, Self::Allergic(_) | Self::Avoided | Self::Past) => Self::Discussed,
             (Role::Not | Role::Refuse, _) => Self::Negated,
             (_, _) if !self.is_taking() => return None,
@@ -106,16 +108,15 @@ impl Stance {
             (Role::Avoid, _) => Self::Avoided,
             (Role::Past | Role::Failed, Self::Taken | Self::Given | Self::Started) => Self::Past,
             (Role::Option, _) => Self::Considered,
-            (Role::Relative, Self::Taken) => Self::SomeoneElses,
-            (Role::Start | Role::Begun | Role::SwitchTo, _) => Self::Started,
-            (Role::Take | Role::Kept, _) => Self::Taken,
+            (Role::Start | Role::Begun | Role::SwitchTo | Role::SwitchedTo, _) => Self::Started,
+            (Role::Take | Role::InUse | Role::Kept, _) => Self::Taken,
             _ => return None,
         })
     }
 }
 
-fn is_glue(item: Item) -> bool {
-    matches!(item.role(), Some(Role::Glue | Role::Aux | Role::AuxPlural | Role::Link))
+pub fn is_glue(item: Item) -> bool {
+    matches!(item.role(), Some(Role::Glue | Role::Hedge | Role::Aux | Role::AuxPlural | Role::Link))
 }
 
 impl Items<'_> {
@@ -186,10 +187,16 @@ impl Items<'_> {
                 }
                 Item::Cue(cue) if cue.forward && cue.role != Role::Relative => {
                     let reach = cue.value.unwrap_or_default();
-                    // "Has tried acupuncture, massage and many drugs, including"
-                    let sums_up =
-                        cue.role == Role::Failed && self.before(drug).and_then(Item::role) == Some(Role::Example);
-                    let reaches = (strays <= reach || sums_up) && (!separated || reach >= LONG_REACH);
+                    let gives_examples = self.before(drug).and_then(Item::role) == Some(Role::Example);
+                    let reaches = match cue.role {
+                        // "Has tried acupuncture, massage and many drugs, including"
+                        Role::Failed if gives_examples => !self.leads_to_verb(at),
+                        // "Takes several drugs, including"
+                        Role::Take if gives_examples && self.has(Role::Subject) => strays <= reach,
+                        // "The pain stopped with"
+                        Role::Stopped if matches!(self.word(at + 1), "with" | "after") => false,
+                        _ => strays <= reach && (!separated || reach >= LONG_REACH),
+                    };
                     return self.governor(at, cue).filter(|_| reaches);
                 }
                 Item::Cue(cue)
@@ -211,7 +218,7 @@ impl Items<'_> {
         let (mut strays, mut spreads, mut passive) = (0.0, true, false);
         for at in (drug + 1..self.len()).take(FARTHEST) {
             match self.item(at)? {
-                Item::Cue(cue) if cue.backward || cue.role == Role::SwitchTo && passive => {
+                Item::Cue(cue) if cue.backward || cue.role == Role::SwitchedTo && passive => {
                     if !cue.backward {
                         // "A was changed to B"
                         let cued =
@@ -232,7 +239,7 @@ impl Items<'_> {
                 Item::Cue(cue) => match cue.role {
                     Role::Aux => (spreads, passive) = (false, true),
                     Role::AuxPlural => passive = true,
-                    Role::Not | Role::Glue | Role::Pronoun | Role::Link | Role::Ago => {}
+                    Role::Not | Role::Glue | Role::Hedge | Role::Pronoun | Role::Link | Role::Ago => {}
                     Role::And | Role::Or | Role::Boundary | Role::Because | Role::Condition => return None,
                     _ if cue.forward => return None,
                     _ if Item::Cue(cue).is_sig() => {}
@@ -271,9 +278,8 @@ impl Items<'_> {
         for item in (0..at).rev().take(FARTHEST).filter_map(|i| self.item(i)) {
             match item.role() {
                 Some(Role::Aux | Role::AuxPlural) => passive = true,
-                Some(
-                    Role::Glue | Role::Link | Role::Pronoun | Role::Subject | Role::Not | Role::Ago | Role::Option,
-                ) => {}
+                Some(Role::Pronoun | Role::Subject | Role::Not | Role::Ago | Role::Option) => {}
+                _ if is_glue(item) => {}
                 Some(Role::Boundary | Role::And) => break,
                 _ if matches!(item, Item::Mark(',' | ';' | '(')) => break,
                 _ => return None,
@@ -290,7 +296,7 @@ impl Items<'_> {
         // "It stopped" may well be the bleeding.
         let active =
             cue.role == Role::Stopped && !passive && self.before(at).and_then(Item::role) == Some(Role::Pronoun);
-        let resumes = cue.role == Role::Take
+        let resumes = matches!(cue.role, Role::Take | Role::InUse)
             && !(object..self.len()).take(FARTHEST).any(|i| matches!(self.item(i), Some(Item::Drug(_))));
         let ends = pronoun || !active && (resumes && self.len() - at <= 3 || !self.has_object(at));
         self.governor(at, cue).filter(|_| ends)
@@ -312,7 +318,12 @@ impl Items<'_> {
         })
     }
 
-    fn names_other_drug(&self, from: usize, drug: usize) -> bool {
+    /// Whether what follows is something done, as in "tried hard to lose weight".
+    pub fn leads_to_verb(&self, cue: usize) -> bool {
+        (cue + 1..=cue + 2).any(|at| self.word(at) == "to")
+    }
+
+    pub fn names_other_drug(&self, from: usize, drug: usize) -> bool {
         let name = |at| if let Some(Item::Drug(name)) = self.item(at) { Some(name) } else { None };
         let nearby = (from + 1..self.len()).take(5).take_while(|at| !self.item(*at).is_some_and(Item::is_separator));
         nearby.filter_map(name).any(|other| Some(other) != name(drug))
@@ -324,7 +335,7 @@ impl Items<'_> {
             stance: Stance::of(cue.role)?,
             span: self.span(at),
             is_narrative: matches!(cue.role, Role::Begun | Role::Kept),
-            replaces: cue.role == Role::SwitchTo,
+            replaces: false,
         };
         for before in (0..at).rev().take(8) {
             let item = self.item(before)?;
@@ -339,84 +350,15 @@ impl Items<'_> {
             {
                 continue;
             }
-            let Some(stance) = item.role().and_then(|role| cued.stance.under(role)) else { break };
+            let bears = |role: &Role| match cue.role {
+                Role::InUse => role.is_past() || *role == Role::Relative,
+                // "The bleeding stopped on"
+                _ => *role != Role::Stopped || self.word(at) != "on",
+            };
+            let Some(stance) = item.role().filter(bears).and_then(|role| cued.stance.under(role)) else { break };
             cued = Cued { stance, span: self.span(before).start..cued.span.end, ..cued };
         }
         Some(Governor { cued, at, cue, spreads: true })
-    }
-
-    /// Whether the verb at `at` opens its clause in the present tense, with no date and no "but".
-    fn is_order(&self, at: usize, drug: usize) -> bool {
-        let verb = self.text[self.span(at)].split_whitespace().next().unwrap_or_default();
-        matches!(self.before(at), None | Some(Item::Mark(':' | ';')))
-            && !verb.to_ascii_lowercase().ends_with("ed")
-            && self.days_ago(drug).is_none_or(|days| days < 1.0)
-            && !self.has(Role::Boundary)
-    }
-
-    /// The cue's last word on `drug`: a stop that lies in the future, or a switch to a new dose, stops nothing.
-    fn settled(&self, governor: Governor, drug: usize) -> Cued {
-        let Governor { mut cued, at, cue, .. } = governor;
-        let clause = || {
-            let later = (at.max(drug) + 1..self.len()).take(FARTHEST);
-            later.take_while(|i| {
-                !matches!(self.item(*i), Some(Item::Mark(';')))
-                    && !matches!(
-                        self.role(*i),
-                        Some(
-                            Role::Boundary
-                                | Role::Start
-                                | Role::SwitchTo
-                                | Role::Begun
-                                | Role::Take
-                                | Role::Because
-                                | Role::Ago
-                        )
-                    )
-            })
-        };
-        let conditional = || {
-            (0..at)
-                .rev()
-                .take(FARTHEST)
-                .take_while(|i| !matches!(self.item(*i), Some(Item::Mark(';'))))
-                .any(|i| self.role(i) == Some(Role::Condition))
-        };
-        let future = || cue.role == Role::Stop || (at.saturating_sub(2)..at).any(|i| self.word(i) == "be");
-        let stays = match cue.role {
-            _ if cued.stance != Stance::Stopped => false,
-            Role::Switch => {
-                let later = (at.max(drug) + 1..self.len()).take(8);
-                !later
-                    .into_iter()
-                    .any(|i| matches!(self.word(i), "to" | "with" | "for" | "by") && self.names_other_drug(i, drug))
-            }
-            _ if future() => {
-                let held_for_symptom = at >= drug
-                    && self.word(at + 1) == "for"
-                    && self.item(at + 2).is_some_and(|item| {
-                        matches!(item, Item::Other | Item::Drug(None)) || item.role() == Some(Role::SideEffect)
-                    });
-                held_for_symptom
-                    || conditional()
-                    || clause().any(|i| match self.role(i) {
-                        Some(Role::Defer | Role::Condition) => true,
-                        Some(Role::DeferCount) => self.word(i) != "x" && self.item(i + 1).and_then(count).is_some(),
-                        _ => false,
-                    })
-            }
-            _ => false,
-        };
-        cued.replaces |= cued.stance == Stance::Started && clause().any(|i| self.role(i) == Some(Role::Instead));
-        // Only an order ends the other drug. A switch that is past, offered or yet to come ends nothing.
-        cued.replaces = cued.replaces
-            && self.is_order(at, drug)
-            && !conditional()
-            && !clause().any(|i| matches!(self.role(i), Some(Role::Defer | Role::Condition)));
-        if stays {
-            cued.stance = Stance::Taken;
-        }
-        cued
     }
 }
 
