@@ -19,6 +19,10 @@ fn every_drug() -> String {
     graph.agents().map(|drug| format!("Takes {} 5 mg daily.\n", graph.agent(drug).name)).collect()
 }
 
+fn patients(count: usize, note: &str) -> String {
+    (1..=count).map(|number| format!("Case {number}\n{note}\n")).collect()
+}
+
 /// A file's name, its text, and the limit that it is past.
 fn past_limits() -> Vec<(&'static str, String, &'static str)> {
     let line = |record: String| format!("{record}\n{}\n", json!({"text": NOTE}));
@@ -32,7 +36,12 @@ fn past_limits() -> Vec<(&'static str, String, &'static str)> {
         ("f.csv", format!("id,note\n1{}\n2,{NOTE}\n", ",a".repeat(15 * MIB)), "limit of 20000 cells"),
         ("g.txt", every_drug(), "more than 500 different drugs"),
         ("h.jsonl", line(json!({"text": every_drug()}).to_string()), "more than 500 different drugs"),
-        ("i.txt", "A: ".repeat(3 * MIB), "limit of 1000000 lines and sentences"),
+        ("i.txt", "A: ".repeat(3 * MIB), "limit of 1000000 lines and marks"),
+        ("bullets.txt", "- ".repeat(4 * MIB), "limit of 1000000 lines and marks"),
+        ("brackets.txt", "[".repeat(9 * MIB), "limit of 1000000 lines and marks"),
+        ("j.txt", "Warfarin, aspirin.\n".repeat(200_000), "limit of 300000 names of drugs"),
+        ("k.txt", patients(30_000, "Feels well."), "limit of 20000 patients"),
+        ("l.txt", patients(8_000, "Takes Zocor, Biaxin, Lanoxin and Halcion."), "limit of 20000 interactions"),
     ]
 }
 
@@ -45,6 +54,13 @@ fn the_command_line_refuses_what_is_past_a_limit_and_checks_the_rest() {
         assert!(ran.status == 2 && ran.err.contains(name) && ran.err.contains(limit), "{name}: {}", ran.err);
         assert_eq!(ran.out.matches("warning[").count(), if name.ends_with(".txt") { 1 } else { 2 }, "{name}");
     }
+}
+
+#[test]
+fn as_many_patients_and_interactions_as_the_limits_allow_are_checked() {
+    let folder = Folder::holding("a.txt", patients(20_000, "Takes Zocor and Biaxin."));
+    let ran = Run::of(&mut after(CAP, &folder, "check --format concise"), "");
+    assert_eq!((ran.status, ran.out.matches("error[").count()), (1, 20_000), "{}", ran.err);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use medrule_verify::{Analysis, Finding, Mention};
 
-use crate::limits::{MOST_BREAKS, MOST_TEXT};
+use crate::limits::{MOST_MARKS, MOST_TEXT};
 use crate::record::{Malformed, Record};
 use crate::settings::Settings;
 use crate::split::ReadError;
@@ -37,9 +37,8 @@ impl CheckedRecord {
         if record.text.len() > MOST_TEXT {
             return Err(refuse(&start, ReadError::LongText.to_string()));
         }
-        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r' | b':' | b'.' | b'!' | b'?');
-        if record.text.len() > MOST_BREAKS && record.text.bytes().filter(is_break).count() > MOST_BREAKS {
-            return Err(refuse(&start, format!("the text is over the limit of {MOST_BREAKS} lines and sentences")));
+        if has_too_many_marks(&record.text) {
+            return Err(refuse(&start, format!("the text is over the limit of {MOST_MARKS} lines and marks")));
         }
         let analysis = catch_unwind(AssertUnwindSafe(|| verify(&record)))
             .map_err(|_| refuse(&start, "medrule failed on this text, which is a bug in medrule".to_owned()))?;
@@ -58,6 +57,12 @@ impl CheckedRecord {
             mention
         })
     }
+}
+
+fn has_too_many_marks(text: &str) -> bool {
+    // The bytes that continue a character are not counted.
+    let is_mark = |byte: &u8| !matches!(byte, b' ' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | 0x80..=0xbf);
+    text.len() > MOST_MARKS && text.bytes().filter(is_mark).count() > MOST_MARKS
 }
 
 #[cfg(test)]

@@ -6,8 +6,9 @@ pub const MOST_BYTES: usize = 32 << 20;
 /// Bytes in the text of one record, and so in a plain text file. The verifier needs many times as much.
 pub const MOST_TEXT: usize = 10 << 20;
 
-/// Line ends, colons and marks that end a sentence, in the text of one record. Each sentence has its own cost.
-pub const MOST_BREAKS: usize = 1_000_000;
+/// Characters in the text of one record other than spaces, digits and English letters. Any may start a token or a
+/// sentence, and each of those has its own cost.
+pub const MOST_MARKS: usize = 1_000_000;
 
 /// Arrays and objects inside each other in one record.
 pub const MOST_DEPTH: usize = 128;

@@ -8,6 +8,9 @@ pub fn is_unprintable(c: char) -> bool {
 
 /// One line that is only displayed.
 pub fn plain(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let shown = |c: char| match c {
         _ if c.is_whitespace() => ' ',
         _ if is_unprintable(c) => char::REPLACEMENT_CHARACTER,

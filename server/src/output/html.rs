@@ -81,7 +81,7 @@ fn finding(file: &Origin, finding: &Finding) -> String {
     let evidence = if finding.evidence.is_empty() {
         String::new()
     } else {
-        format!("<ul>{}</ul>", finding.evidence.iter().map(evidence).join(""))
+        format!("<ul>{}</ul>", finding.evidence().map(evidence).join(""))
     };
     format!(
         "<li><span class=\"badge {0}\">{0} {1}</span> {2} <small>line {3}, column {4}</small>{evidence}</li>",

@@ -41,7 +41,7 @@ pub fn finding(file: &Origin, finding: &Finding) -> Result<String> {
         "drugs": finding.drugs,
         "via": finding.via,
         "confidence": (f64::from(finding.confidence) * 100.0).round() / 100.0,
-        "evidence": finding.evidence,
+        "evidence": finding.evidence().collect::<Vec<_>>(),
         "related": related.collect::<Vec<_>>(),
         "fixes": fixes.collect::<Vec<_>>(),
     }))?)

@@ -55,6 +55,7 @@ pub fn result(file: &Origin, finding: &Finding) -> String {
         let change = json!({"artifactLocation": artifact, "replacements": replacements.collect::<Vec<_>>()});
         json!({"description": {"text": literal(&fix.title)}, "artifactChanges": [change]})
     });
+    let evidence: Vec<_> = finding.evidence().collect();
     let level = match finding.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
@@ -68,7 +69,7 @@ pub fn result(file: &Origin, finding: &Finding) -> String {
         "locations": [{"physicalLocation": place(&finding.span)}],
         "relatedLocations": related.collect::<Vec<_>>(),
         "fixes": fixes.collect::<Vec<_>>(),
-        "properties": {"record": file.record, "drugs": finding.drugs, "via": finding.via, "evidence": finding.evidence},
+        "properties": {"record": file.record, "drugs": finding.drugs, "via": finding.via, "evidence": evidence},
     })
     .to_string()
 }

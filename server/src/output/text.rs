@@ -53,8 +53,8 @@ pub fn full(file: &Origin, finding: &Finding) -> String {
     }
     group = group.element(excerpt(file, near));
 
-    let evidence = finding.evidence.iter().take(MOST_EVIDENCE).into_group_map_by(|evidence| &evidence.source);
-    for first in finding.evidence.iter().take(MOST_EVIDENCE).unique_by(|evidence| &evidence.source) {
+    let evidence = finding.evidence().take(MOST_EVIDENCE).into_group_map_by(|evidence| &evidence.source);
+    for first in finding.evidence().take(MOST_EVIDENCE).unique_by(|evidence| &evidence.source) {
         let facts = evidence[&first.source].iter().map(|evidence| plain(&evidence.fact)).join("\n");
         let source = [&first.source, &first.url]
             .into_iter()

@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use medrule_kg::{AgentId, Route};
+use medrule_kg::{AgentId, FactId, Route};
 use rustc_hash::FxHashMap;
 
 use crate::conflict::Conflict;
+use crate::finding::Evidence;
 use crate::read::Reading;
 use crate::structure::Form;
 use crate::{CodeSet, Profile};
@@ -18,6 +19,7 @@ pub struct Cache {
     /// By the hash of a unit's text.
     pub(crate) readings: Memo<(u128, Form), Arc<Reading>>,
     pub(crate) conflicts: Memo<RegimenKey, Vec<([usize; 2], Conflict)>>,
+    pub(crate) evidence: Memo<FactId, Arc<Evidence>>,
 }
 
 /// All that a regimen's conflicts depend on.
@@ -30,7 +32,7 @@ pub(crate) struct RegimenKey {
 }
 
 /// Each value with whether the present check has used it.
-pub(crate) struct Memo<K, V>(RefCell<FxHashMap<K, (V, bool)>>);
+pub struct Memo<K, V>(RefCell<FxHashMap<K, (V, bool)>>);
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
@@ -56,5 +58,6 @@ impl Cache {
     pub(crate) fn sweep(&mut self) {
         self.readings.sweep();
         self.conflicts.sweep();
+        self.evidence.sweep();
     }
 }

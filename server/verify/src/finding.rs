@@ -1,6 +1,7 @@
 //! What the verifier reports.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use medrule_kg::{FactId, Graph, Severity};
 
@@ -17,7 +18,8 @@ pub struct Finding {
     pub drugs: Vec<String>,
     pub via: Vec<String>,
     pub confidence: f32,
-    pub evidence: Vec<Evidence>,
+    /// Many findings rest on the same facts.
+    pub evidence: Vec<Arc<Evidence>>,
     pub related: Vec<Related>,
     pub fixes: Vec<Fix>,
 }
@@ -53,6 +55,10 @@ pub struct Edit {
 }
 
 impl Finding {
+    pub fn evidence(&self) -> impl Iterator<Item = &Evidence> {
+        self.evidence.iter().map(Arc::as_ref)
+    }
+
     /// A finding of one rule, with nothing attached yet.
     pub(crate) fn new(code: Code, severity: Severity, span: Range<usize>, message: String) -> Self {
         Self {

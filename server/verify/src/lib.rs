@@ -8,6 +8,7 @@ mod finding;
 mod fix;
 mod fold;
 mod lexicon;
+mod limits;
 mod message;
 mod paper;
 mod read;
@@ -16,7 +17,6 @@ pub mod rules;
 mod speakers;
 mod structure;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use medrule_grammar::{Kind, Token};
@@ -28,11 +28,16 @@ pub use conflict::{Conflict, Exposure, assess};
 pub use finding::{Edit, Evidence, Finding, Fix, Related, apply};
 pub use fold::{Case, Mention, Regimen, Spelling, Status, Taken};
 pub use lexicon::Section;
+pub use limits::{MOST_DRUGS, Refusal};
 pub use read::Judgement;
 pub use rules::{Code, CodeSet};
 pub use speakers::Speaker;
 
+use crate::cache::Memo;
+use crate::fold::Passage;
+use crate::limits::{Limit, MOST_INTERACTIONS, MOST_NAMES, MOST_PATIENTS};
 use crate::read::{Depth, Reading};
+use crate::report::Scene;
 use crate::structure::Unit;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames)]
@@ -59,21 +64,8 @@ pub struct Analysis {
     pub cases: Vec<Case>,
     /// In the order of the text.
     pub findings: Vec<Finding>,
-    /// If there is one, a patient went unchecked, and the text must not be reported as clean.
+    /// If there is one, nothing was checked, and the text must not be reported as clean.
     pub refusal: Option<Refusal>,
-}
-
-/// The most distinct drugs that one patient takes or has stopped. The work grows with the square of their number.
-pub const MOST_DRUGS: usize = 500;
-
-/// A patient with more than `MOST_DRUGS`.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error(
-    "one patient's record gives more than {MOST_DRUGS} different drugs, so it was not checked; split it by patient"
-)]
-pub struct Refusal {
-    /// The first sentence of that patient's part.
-    pub span: Range<usize>,
 }
 
 impl Analysis {
@@ -98,7 +90,7 @@ impl<'a> Verifier<'a> {
         self.analyze(text, tokens, None, |written, unit| {
             let may_skim = near == 0 && unit.turn == 0 && self.profile == Profile::Clinical;
             let reading = read::read(written, unit.form, self.graph, if may_skim { Depth::Skim } else { Depth::Whole });
-            if reading.drugs.iter().any(|word| word.may_be_drug) {
+            if reading.names > 0 {
                 near = fold::REFERENCE_REACH;
             } else if near > 0 && !reading.is_caveat && unit.form.kind != Kind::Directive {
                 near -= 1;
@@ -122,39 +114,63 @@ impl<'a> Verifier<'a> {
         text: &str,
         tokens: &[Token],
         cache: Option<&Cache>,
-        mut read: impl FnMut(&str, &Unit) -> Arc<Reading>,
+        read: impl FnMut(&str, &Unit) -> Arc<Reading>,
     ) -> Analysis {
+        let analysis = self.passages(text, tokens, read).and_then(|passages| self.judge(text, &passages, cache));
+        analysis.unwrap_or_else(|refusal| Analysis { refusal: Some(refusal), ..Analysis::default() })
+    }
+
+    fn passages(
+        &self,
+        text: &str,
+        tokens: &[Token],
+        mut read: impl FnMut(&str, &Unit) -> Arc<Reading>,
+    ) -> Result<Vec<Passage>, Refusal> {
         let units = structure::units(text, tokens, self.graph);
-        let passages: Vec<_> = (units.into_iter())
-            .map(|unit| {
-                let reading = read(&text[unit.span.clone()], &unit);
-                fold::Passage::new(unit, reading)
-            })
-            .collect();
+        let (mut passages, mut names) = (Vec::with_capacity(units.len()), 0);
+        for unit in units {
+            let reading = read(&text[unit.span.clone()], &unit);
+            names += reading.names;
+            if names > MOST_NAMES {
+                return Err(Refusal { limit: Limit::Names, span: unit.span });
+            }
+            passages.push(Passage::new(unit, reading));
+        }
+        Ok(passages)
+    }
+
+    fn judge(&self, text: &str, passages: &[Passage], cache: Option<&Cache>) -> Result<Analysis, Refusal> {
         let answered = self.profile == Profile::Paper && passages.iter().any(|p| p.reading.stated.answer.is_some());
-        let mut analysis = Analysis::default();
-        for passages in fold::patients(text, &passages) {
+        let (mut analysis, mut interactions) = (Analysis::default(), 0);
+        let own_evidence = Memo::default();
+        let evidence = cache.map_or(&own_evidence, |cache| &cache.evidence);
+        for passages in fold::patients(text, passages) {
+            let refuse = |limit| Err(Refusal { limit, span: passages[0].unit.span.clone() });
+            if analysis.cases.len() == MOST_PATIENTS {
+                return refuse(Limit::Patients);
+            }
             let case = Case::read(text, passages, self.graph);
             if case.regimen.taken.len() + case.regimen.stopped.len() > MOST_DRUGS {
-                analysis.refusal.get_or_insert(Refusal { span: passages[0].unit.span.clone() });
-            } else if !answered {
-                analysis.findings.extend(report::findings(&report::Scene {
-                    verifier: self,
-                    text,
-                    passages,
-                    case: &case,
-                    cache,
-                    alternatives: Default::default(),
-                }));
+                return refuse(Limit::Drugs);
+            }
+            if !answered {
+                let alternatives = Default::default();
+                let scene = Scene { verifier: self, text, passages, case: &case, cache, evidence, alternatives };
+                let findings = report::findings(&scene);
+                interactions += findings.iter().filter(|finding| finding.drugs.len() > 1).count();
+                analysis.findings.extend(findings);
+            }
+            if interactions > MOST_INTERACTIONS {
+                return refuse(Limit::Interactions);
             }
             analysis.cases.push(case);
         }
         if answered {
-            analysis.findings = paper::findings(self, &passages);
+            analysis.findings = paper::findings(self, passages);
         }
         analysis
             .findings
             .sort_by(|a, b| (a.span.start, b.severity, &a.drugs).cmp(&(b.span.start, a.severity, &b.drugs)));
-        analysis
+        Ok(analysis)
     }
 }

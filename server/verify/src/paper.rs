@@ -106,7 +106,7 @@ fn check(verifier: &Verifier, task: &[Passage]) -> Option<Finding> {
     finding.rules = broken.iter().map(|(code, ..)| *code).chain([code]).sorted().dedup().collect();
     finding.drugs = known.iter().map(|drug| drug.name.to_lowercase()).sorted().collect();
     finding.via = broken.iter().map(|(_, _, via, _)| via.clone()).unique().collect();
-    finding.evidence = broken.iter().flat_map(|(.., evidence)| evidence.map(Evidence::clone)).collect();
+    finding.evidence = broken.iter().flat_map(|(.., evidence)| evidence.map(Evidence::clone)).map(Into::into).collect();
     finding.related =
         parties.into_iter().zip(&known).map(|((_, span), drug)| Related { span, label: drug.name.clone() }).collect();
     let edits = vec![Edit { span, text: right.to_owned() }];

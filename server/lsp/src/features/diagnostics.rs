@@ -40,7 +40,7 @@ fn placed(document: &Document, finding: &Finding, mut range: impl FnMut(&Span) -
         location: Location::new(document.uri.clone(), range(&other.span)),
         message: plain(&other.label),
     });
-    let pages = finding.evidence.iter().map(|evidence| &evidence.url).filter(|url| is_web_page(url));
+    let pages = finding.evidence().map(|evidence| &evidence.url).filter(|url| is_web_page(url));
     Diagnostic {
         code_description: pages.filter_map(|url| url.parse().ok()).map(|href| CodeDescription { href }).next(),
         range: own,

@@ -18,7 +18,7 @@ pub fn hover(document: &Document, position: Position) -> Option<Hover> {
     let span = mention.map(|mention| &mention.span).or(findings.first().map(|finding| &finding.span))?;
     let evidence = findings.iter().filter(|finding| !finding.evidence.is_empty()).map(|finding| {
         let title = style.bold(&format!("{} {}", finding.code, finding.code.rule().name));
-        format!("{title}\n\n{}", style.list(finding.evidence.iter().cloned()))
+        format!("{title}\n\n{}", style.list(finding.evidence().cloned()))
     });
     let parts: Vec<_> = mention.map(|mention| about(document, mention, style)).into_iter().chain(evidence).collect();
     let contents = MarkupContent { kind, value: parts.join(rule) };

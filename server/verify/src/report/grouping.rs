@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Judged, Scene};
 use crate::conflict::Cause;
-use crate::finding::{Evidence, Finding, Related};
+use crate::finding::{Finding, Related};
 use crate::{Code, fix, message};
 
 /// More would bury the ones that matter; `medrule pair` shows them all.
@@ -21,11 +21,35 @@ struct Group<'a> {
     risk: Option<RiskId>,
 }
 
+/// The conflicts that one risk is a reason for.
+#[derive(Default)]
+struct AtRisk<'a> {
+    drugs: FxHashSet<AgentId>,
+    /// Those that the risk's own group may take in, each with the grade that the risk alone gives it.
+    sharing: Vec<(&'a Judged<'a>, Severity)>,
+}
+
+fn by_risk<'a>(judged: &'a [Judged]) -> FxHashMap<RiskId, AtRisk<'a>> {
+    let mut by_risk = FxHashMap::<_, AtRisk>::default();
+    for one in judged {
+        for (reason, risk) in one.conflict.reasons.iter().filter_map(|reason| Some((reason, reason.risk()?))) {
+            let at_risk = by_risk.entry(risk).or_default();
+            at_risk.drugs.extend(one.conflict.pair);
+            if matches!(reason.cause, Cause::SharedRisk(_)) && one.washout.is_none() && one.reassurances.is_empty() {
+                at_risk.sharing.push((one, reason.severity));
+            }
+        }
+    }
+    by_risk
+}
+
 pub fn findings(scene: &Scene, judged: &[Judged]) -> Vec<Finding> {
+    let by_risk = by_risk(judged);
     let mut findings: Vec<Finding> = Vec::new();
     let mut by_drugs = FxHashMap::<Vec<AgentId>, usize>::default();
     for group in groups(judged) {
-        let places = group.places(judged);
+        let at_risk = group.risk.map(|risk| &by_risk[&risk]);
+        let places = group.places(at_risk);
         match by_drugs.entry(places.iter().map(|(_, drug)| *drug).sorted().collect()) {
             Entry::Occupied(known) => {
                 let rules = &mut findings[*known.get()].rules;
@@ -34,7 +58,7 @@ pub fn findings(scene: &Scene, judged: &[Judged]) -> Vec<Finding> {
             Entry::Vacant(_) if group.members[0].severity < scene.verifier.floor => {}
             Entry::Vacant(new) => {
                 new.insert(findings.len());
-                findings.push(group.finding(scene, &places, judged));
+                findings.push(group.finding(scene, &places, at_risk));
             }
         }
     }
@@ -88,29 +112,21 @@ impl Group<'_> {
     }
 
     /// Each of its drugs, after its first mention.
-    fn places(&self, all: &[Judged]) -> Vec<(usize, AgentId)> {
+    fn places(&self, at_risk: Option<&AtRisk>) -> Vec<(usize, AgentId)> {
         let lead = self.members[0];
         // A drug that shares the risk belongs here too, though its own pair has more to it and a finding of its own.
-        let all = if self.risk.is_some() { all } else { &[] };
-        let sharing = all.iter().filter(|other| {
-            let shares = other.conflict.reasons.iter().any(|r| {
-                matches!(r.cause, Cause::SharedRisk(risk) if Some(risk) == self.risk)
-                    && r.severity >= lead.conflict.severity
-            });
-            shares
-                && other.acknowledged == lead.acknowledged
-                && other.washout.is_none()
-                && other.reassurances.is_empty()
-        });
+        let sharing = (at_risk.iter().flat_map(|at_risk| &at_risk.sharing))
+            .filter(|(other, grade)| *grade >= lead.conflict.severity && other.acknowledged == lead.acknowledged)
+            .map(|(other, _)| *other);
         let involved = self.members.iter().copied().chain(sharing);
-        let mut places = involved.flat_map(|one| one.mentions.into_iter().zip(one.conflict.pair)).collect_vec();
-        places.sort_unstable_by_key(|(at, agent)| (*agent, *at));
-        places.dedup_by_key(|(_, agent)| *agent);
-        places.sort_unstable();
-        places
+        let mut first = FxHashMap::default();
+        for (at, agent) in involved.flat_map(|one| one.mentions.into_iter().zip(one.conflict.pair)) {
+            first.entry(agent).and_modify(|known| *known = at.min(*known)).or_insert(at);
+        }
+        first.into_iter().map(|(agent, at)| (at, agent)).sorted_unstable().collect()
     }
 
-    fn finding(&self, scene: &Scene, places: &[(usize, AgentId)], all: &[Judged]) -> Finding {
+    fn finding(&self, scene: &Scene, places: &[(usize, AgentId)], at_risk: Option<&AtRisk>) -> Finding {
         let (graph, lead, mentions) = (scene.graph(), self.members[0], &scene.case.mentions);
         let drugs = places.iter().map(|(_, agent)| *agent).collect_vec();
         let is_new = |agent| scene.case.regimen.find(agent).map(|taken| (taken.is_advised, taken.is_new));
@@ -118,8 +134,12 @@ impl Group<'_> {
             *places.iter().max_by_key(|(at, agent)| (is_new(*agent), *at)).expect("a conflict has two drugs");
 
         let conflicts = self.members.iter().map(|member| &member.conflict).collect_vec();
-        let explanation = match self.risk {
-            Some(risk) if drugs.len() > 2 => message::shared_risk(&sharers(&drugs, risk, all), risk, graph),
+        let explanation = match self.risk.zip(at_risk) {
+            Some((risk, at_risk)) if drugs.len() > 2 => {
+                // The others are here only as part of a product.
+                let sharers = drugs.iter().copied().filter(|drug| at_risk.drugs.contains(drug)).collect_vec();
+                message::shared_risk(&sharers, risk, graph)
+            }
             _ => message::explanation(&lead.conflict, graph),
         };
         let mut text = message::sentence(&explanation, &conflicts, graph);
@@ -150,18 +170,10 @@ impl Group<'_> {
         let ordered =
             notable().unique_by(|reason| reason.code).chain(notable()).flat_map(|reason| reason.facts.iter().copied());
         let facts = lead.washout.into_iter().chain(lead.conflict.eased_by).chain(ordered).unique();
-        finding.evidence = facts.take(MOST_EVIDENCE).map(|fact| Evidence::of(fact, graph)).collect();
+        finding.evidence = facts.take(MOST_EVIDENCE).map(|fact| scene.evidence(fact)).collect();
         let others = places.iter().map(|(at, _)| *at).dedup().map(|at| scene.point_to(&mentions[at]));
         finding.related = others.filter(|other: &Related| other.span != span).collect();
         finding.fixes = fix::for_conflicts(scene, &self.members, &drugs, &explanation, added_last);
         finding
     }
-}
-
-/// Those of a group's drugs that are in it for its risk, and not only as part of a product.
-fn sharers(drugs: &[AgentId], risk: RiskId, all: &[Judged]) -> Vec<AgentId> {
-    let conflicts = all.iter().map(|one| &one.conflict);
-    let sharing = conflicts.filter(|conflict| conflict.reasons.iter().any(|reason| reason.risk() == Some(risk)));
-    let sharers: FxHashSet<_> = sharing.flat_map(|conflict| conflict.pair).collect();
-    drugs.iter().copied().filter(|drug| sharers.contains(drug)).collect()
 }

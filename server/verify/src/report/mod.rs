@@ -6,13 +6,15 @@ mod regimen;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use itertools::Itertools;
-use medrule_kg::{AgentId, Graph};
+use medrule_kg::{AgentId, FactId, Graph};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::pairs::Judged;
-use crate::finding::{Finding, Fix, Related};
+use crate::cache::Memo;
+use crate::finding::{Evidence, Finding, Fix, Related};
 use crate::fold::{Case, Mention, Passage, Taken};
 use crate::rules::{self, Code};
 use crate::speakers::Speaker;
@@ -25,6 +27,7 @@ pub struct Scene<'a> {
     pub passages: &'a [Passage],
     pub case: &'a Case,
     pub cache: Option<&'a Cache>,
+    pub evidence: &'a Memo<FactId, Arc<Evidence>>,
     /// The drugs that could replace each drug, which many findings may offer.
     pub alternatives: RefCell<FxHashMap<AgentId, Vec<Fix>>>,
 }
@@ -60,6 +63,10 @@ pub fn findings(scene: &Scene) -> Vec<Finding> {
 impl Scene<'_> {
     pub fn graph(&self) -> &Graph {
         self.verifier.graph
+    }
+
+    pub fn evidence(&self, fact: FactId) -> Arc<Evidence> {
+        self.evidence.get(fact, || Arc::new(Evidence::of(fact, self.graph())))
     }
 
     /// Sorted, without repeats.

@@ -2,7 +2,7 @@ use itertools::Itertools;
 use medrule_kg::{AgentId, FactId, Graph, Level, Severity, Statement};
 
 use super::{Code, Rule};
-use crate::finding::{Evidence, Finding, Related};
+use crate::finding::{Finding, Related};
 use crate::fold::{Allergy, Taken};
 use crate::message::capitalized;
 use crate::read::Reaction;
@@ -77,7 +77,7 @@ fn finding(scene: &Scene, taken: &Taken, allergy: &Allergy) -> Option<Finding> {
     let mut finding = Finding::new(Code::C11, severity, mention.span.clone(), message);
     finding.drugs = scene.names(&[drug, allergy.agent]);
     finding.confidence = facts.iter().map(|fact| graph.fact(*fact).confidence).fold(1.0, f32::min);
-    finding.evidence = facts.iter().map(|fact| Evidence::of(*fact, graph)).collect();
+    finding.evidence = facts.iter().map(|fact| scene.evidence(*fact)).collect();
     finding.related = vec![Related { span: recorded.span.clone(), label: "recorded here".to_owned() }];
     Some(finding)
 }

@@ -2,7 +2,7 @@ use medrule_kg::{Level, Severity};
 
 use super::{Code, Rule};
 use crate::conflict::{Cause, Pair, Reach, Reason};
-use crate::finding::{Evidence, Finding};
+use crate::finding::Finding;
 use crate::message::capitalized;
 use crate::report::Scene;
 
@@ -54,7 +54,7 @@ pub fn check_ingredients(scene: &Scene, findings: &mut Vec<Finding>) {
         let severity = if danger.is_some() { Severity::Warning } else { Severity::Info };
         let mut finding = Finding::new(Code::C12, severity, later.span.clone(), message);
         finding.drugs = scene.names(&[drug]);
-        finding.evidence = danger.map(|fact| Evidence::of(fact, graph)).into_iter().collect();
+        finding.evidence = danger.map(|fact| scene.evidence(fact)).into_iter().collect();
         finding.related = vec![scene.point_to(earlier)];
         findings.push(finding);
     }

@@ -1,7 +1,7 @@
 use medrule_kg::{Severity, Strength, Words};
 
 use super::{Code, Rule};
-use crate::finding::{Evidence, Finding, Fix};
+use crate::finding::{Finding, Fix};
 use crate::fold::notable;
 use crate::lexicon::CLAIMS;
 use crate::read::{Party, StatedFact};
@@ -51,7 +51,7 @@ pub fn check(scene: &Scene, findings: &mut Vec<Finding>) {
             finding.drugs = scene.names(&[*drug]);
             finding.via = vec![graph.target(*target).name.clone()];
             finding.confidence = graph.fact(fact).confidence;
-            finding.evidence = vec![Evidence::of(fact, graph)];
+            finding.evidence = vec![scene.evidence(fact)];
             let cues = CLAIMS.find(&Words::new(&scene.text[span.clone()]));
             if let Some(right) = cues.first().map(|cue| cue.value.opposite) {
                 finding.fixes.push(Fix::for_review(format!("Change to \"{right}\""), span, right.to_owned()));
