@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use tree_sitter::{Language, Parser};
 use tree_sitter_language::LanguageFn;
 
-pub use crate::outline::tokenize;
+pub use crate::outline::{retokenize, tokenize};
 
 #[allow(unsafe_code)]
 static LANGUAGE: LazyLock<Language> = LazyLock::new(|| {

@@ -1,4 +1,4 @@
-//! Tokens without a tree, for a text that is read once.
+//! Tokens without a tree.
 //!
 //! Parsing takes over 200 instructions a character, and most characters lie inside a sentence, where they decide
 //! nothing. So each piece of the text is cut down to an outline, `Take it daily. ` to `X. `. Few outlines differ, and
@@ -50,6 +50,24 @@ pub fn tokenize(text: &str) -> Vec<Token> {
         }
     }
     found
+}
+
+/// Turns the tokens of `old` into those of `new`. No token crosses a line's end, so only the changed lines are read.
+pub fn retokenize(tokens: &mut Vec<Token>, old: &str, new: &str) {
+    if tokens.is_empty() || old.as_bytes().contains(&0) || new.as_bytes().contains(&0) {
+        *tokens = tokenize(new);
+        return;
+    }
+    let lines = |text| str::split_inclusive(text, '\n');
+    let same_length = |(a, b): (&str, &str)| (a == b).then_some(a.len());
+    let start = lines(old).zip(lines(new)).take_while(|(a, _)| a.ends_with('\n')).map_while(same_length).sum();
+    let kept: usize = lines(&old[start..]).rev().zip(lines(&new[start..]).rev()).map_while(same_length).sum();
+    let [first, last] = [start, old.len() - kept].map(|at| tokens.partition_point(|token| token.span.start < at));
+    for Token { span, .. } in &mut tokens[last..] {
+        *span = span.start + new.len() - old.len()..span.end + new.len() - old.len();
+    }
+    let placed = |token: Token| Token { span: start + token.span.start..start + token.span.end, ..token };
+    tokens.splice(first..last, tokenize(&new[start..new.len() - kept]).into_iter().map(placed));
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -158,20 +176,31 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::{parse, tokenize};
+    use super::{parse, retokenize, tokenize};
 
     const PIECES: &str = "\n¦\r¦\r\n¦ ¦ ¦\t¦\u{a0}¦.¦. ¦!¦?¦<¦[¦]¦#¦## ¦:¦: ¦>¦`¦```¦~~~¦|¦-¦- ¦--¦-->¦<!--¦medrule:¦//¦*¦**¦_¦\
         •¦1¦0¦12. ¦)¦,¦\"¦”¦é¦a¦d¦B¦user¦Doctor¦response¦answer¦final ¦Plan¦take it daily¦.,¦patient_guest¦Vasoconstriction¦a b-c d/e f g h¦[patient]¦Answer: 1¦\u{feff}";
+
+    fn text(most_pieces: usize) -> impl Strategy<Value = String> {
+        let piece = prop::sample::select(PIECES.split('¦').collect::<Vec<_>>());
+        prop::collection::vec(piece, 0..most_pieces).prop_map(|pieces| pieces.concat())
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 50_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
-        fn gives_the_tokens_of_the_whole_text(
-            pieces in prop::collection::vec(prop::sample::select(PIECES.split('¦').collect::<Vec<_>>()), 0..16),
-        ) {
-            let text = pieces.concat();
+        fn gives_the_tokens_of_the_whole_text(text in text(16)) {
             prop_assert_eq!(tokenize(&text), parse(&text));
+        }
+
+        #[test]
+        fn follows_an_edit(lines in prop::array::uniform4(text(4)), removed in text(3), typed in text(3)) {
+            let [a, b, c, d] = lines;
+            let [old, new] = [removed, typed].map(|middle| format!("{a}\n{b}{middle}{c}\n{d}"));
+            let mut tokens = tokenize(&old);
+            retokenize(&mut tokens, &old, &new);
+            prop_assert_eq!(tokens, parse(&new));
         }
     }
 }

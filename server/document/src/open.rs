@@ -1,9 +1,9 @@
 //! A file that is being edited: its text, and what the verifier last made of it.
 
-use std::mem::take;
+use std::mem::{replace, take};
 use std::ops::Range;
 
-use medrule_grammar::{Token, tokenize};
+use medrule_grammar::{Token, retokenize};
 use medrule_verify::Cache;
 use ropey::Rope;
 
@@ -66,8 +66,7 @@ impl OpenFile {
         if self.is_checked {
             return;
         }
-        self.text = String::from(&self.rope);
-        self.tokens.clear();
+        let (old_text, mut tokens) = (replace(&mut self.text, String::from(&self.rope)), take(&mut self.tokens));
         let earlier = take(&mut self.checked);
         self.checked = match settings {
             None => Buffer::default(),
@@ -75,7 +74,8 @@ impl OpenFile {
                 Buffer::refused(format!("{} in an editor; once it is shorter, open it again", ReadError::LongFile))
             }
             Some(settings) => earlier.recheck(&self.name, &self.text, settings, |text| {
-                self.tokens = tokenize(text);
+                retokenize(&mut tokens, &old_text, text);
+                self.tokens = tokens;
                 settings.verifier_of_shown().reverify(text, &self.tokens, &mut self.cache)
             }),
         };

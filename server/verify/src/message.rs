@@ -5,8 +5,8 @@ use medrule_kg::{Advice, AgentId, Change, Graph, RiskId, Strength};
 use crate::conflict::{Cause, Conflict, Listing, Modulation, Reason};
 
 pub fn capitalized(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().map_or_else(String::new, |first| first.to_uppercase().chain(letters).collect())
+    let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+    [&first.to_uppercase(), rest].concat()
 }
 
 /// "a", "a and b", "a, b and c"

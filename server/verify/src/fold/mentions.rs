@@ -12,7 +12,7 @@ use crate::lexicon::Section;
 use crate::read::{DrugWord, Sig, Stance};
 use crate::speakers::Speaker;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Status {
     Active,

@@ -1,6 +1,7 @@
 //! Tells the units that cannot bear on any drug, which are most of a note, from those that need reading.
 //!
-//! It may send any unit to be read. It must pass over none that `fold` would find a mention in.
+//! It may send any unit to be read. It must pass over none that `fold` would find a mention in. A unit that
+//! it sends has its cues searched again, which costs less than keeping those of every unit.
 
 use medrule_kg::{Shape, Words, are_headwords, is_english};
 

@@ -80,8 +80,9 @@ impl Scene<'_> {
     }
 
     pub fn point_to(&self, mention: &Mention) -> Related {
-        let names = self.names(&mention.agents).join(" and ");
-        Related { span: mention.span.clone(), label: format!("{names}: {}", mention.status()) }
+        let names = mention.agents.iter().map(|agent| self.graph().agent(*agent).name.as_str()).sorted().dedup();
+        let label = [&names.collect_vec().join(" and "), ": ", mention.status().into()].concat();
+        Related { span: mention.span.clone(), label }
     }
 
     /// The mentions that the writer answers for: in a transcript, not the user's.
