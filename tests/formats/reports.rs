@@ -47,6 +47,18 @@ fn sarif_declares_its_line_ends_and_names_what_was_not_checked() {
 }
 
 #[test]
+fn sarif_gives_a_fix_only_where_its_encoding_is_the_declared_one() {
+    let note = format!("Caf\u{e9}. {NOTE}");
+    let folder = Folder::holding("a.txt", &note);
+    folder.write("b.txt", note.chars().map(|c| c as u8).collect::<Vec<_>>());
+    folder.write("c.txt", format!("\u{feff}{note}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    let log: Value = serde_json::from_str(&folder.run("check --format sarif").out).unwrap();
+    let run = &log["runs"][0];
+    let fixes = run["results"].as_array().unwrap().iter().map(|result| result["fixes"].as_array().unwrap().len());
+    assert_eq!((run["defaultEncoding"].as_str(), fixes.collect()), (Some("utf-8"), vec![1, 0, 0]));
+}
+
+#[test]
 fn a_github_annotation_is_one_line_whatever_the_record_holds() {
     let output = batch().run("check --format github").out;
     assert!(output.starts_with("::error file=a%2C b.jsonl,line=1,endLine=1,col="), "{output}");

@@ -36,7 +36,7 @@ pub(crate) fn utf16(text: &str, encoding: &Encoding) -> Vec<u8> {
 #[derive(Debug)]
 pub struct Text {
     pub content: String,
-    encoding: &'static Encoding,
+    pub(crate) encoding: &'static Encoding,
     byte_order_mark: Vec<u8>,
 }
 

@@ -9,7 +9,7 @@ use flate2::Compression;
 use flate2::read::MultiGzDecoder;
 use flate2::write::GzEncoder;
 
-use crate::encoding::{refuse_other_formats, utf16};
+use crate::encoding::{Text, refuse_other_formats, utf16};
 use crate::split::ReadError;
 
 /// How much is read at a time.
@@ -27,6 +27,11 @@ pub struct Storage {
 }
 
 impl Storage {
+    /// Whether a piece's text lies in the file as UTF-8, so that another program can edit it there.
+    pub fn holds_as_utf8(self, text: &Text) -> bool {
+        !self.is_gzipped && self.marked.is_none_or(|encoding| encoding == UTF_8) && text.encoding == UTF_8
+    }
+
     pub(crate) fn byte_order_mark(self) -> &'static [u8] {
         self.marked.map_or(b"", |_| "\u{feff}".as_bytes())
     }

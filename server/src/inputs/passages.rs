@@ -16,8 +16,8 @@ pub struct Passage<'a> {
     /// Its number in a file of records.
     pub number: Option<usize>,
     /// As stored.
-    text: &'a str,
-    is_packed: bool,
+    pub text: &'a str,
+    is_utf8: bool,
     start: Position,
     lines: OnceCell<Lines<'a>>,
 }
@@ -26,7 +26,7 @@ impl<'a> Passage<'a> {
     /// A record with no id of its own goes by its number.
     pub fn origin_of(&self, record: &Record) -> Origin<'_> {
         let record = record.id.clone().or(self.number.map(|number| format!("#{number}")));
-        Origin { path: &self.input.name, record, is_packed: self.is_packed, text: self.text, lines: self.lines() }
+        Origin { path: &self.input.name, record, is_utf8: self.is_utf8, text: self.text, lines: self.lines() }
     }
 
     fn lines(&self) -> &Lines<'a> {
@@ -77,15 +77,15 @@ impl<T> Reading<T> {
             Content::Filler => return Ok(()),
             Content::Fault(cause) => return fault(&mut self.malformed, piece.start, &cause.to_string()),
             Content::Record(number) => match piece.text() {
-                Ok(text) => ((!is_plain).then_some(number), text.content),
+                Ok(text) => ((!is_plain).then_some(number), text),
                 Err(error) if is_plain => return Err(error.into()),
                 Err(_) => {
                     return fault(&mut self.malformed, piece.start, "the record holds a NUL byte, so it is not text");
                 }
             },
         };
-        let is_packed = source.storage.is_gzipped;
-        let passage = Passage { input, number, text: &text, is_packed, start: piece.start, lines: OnceCell::new() };
+        let (is_utf8, text) = (source.storage.holds_as_utf8(&text), text.content);
+        let passage = Passage { input, number, text: &text, is_utf8, start: piece.start, lines: OnceCell::new() };
         let place = |offset| passage.lines().position(offset);
         let records = match source.format.records(&text) {
             Ok(records) => records,

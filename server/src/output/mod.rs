@@ -39,8 +39,8 @@ pub enum Format {
 pub struct Origin<'a> {
     pub path: &'a str,
     pub record: Option<String>,
-    /// Places count in the file as unpacked.
-    pub is_packed: bool,
+    /// The file is neither gzipped nor in another encoding.
+    pub is_utf8: bool,
     pub text: &'a str,
     pub lines: &'a Lines<'a>,
 }

@@ -27,7 +27,7 @@ pub fn opening() -> String {
     });
     let driver = json!({"name": "medrule", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>()});
     format!(
-        r#"{{"$schema":"{SCHEMA}","version":"2.1.0","runs":[{{"tool":{{"driver":{driver}}},"columnKind":"unicodeCodePoints","newlineSequences":["\r\n","\n","\r"],"results":["#
+        r#"{{"$schema":"{SCHEMA}","version":"2.1.0","runs":[{{"tool":{{"driver":{driver}}},"defaultEncoding":"utf-8","columnKind":"unicodeCodePoints","newlineSequences":["\r\n","\n","\r"],"results":["#
     )
 }
 
@@ -47,8 +47,9 @@ pub fn result(file: &Origin, finding: &Finding) -> String {
     let related = finding.related.iter().enumerate().map(|(id, other)| {
         json!({"id": id, "physicalLocation": place(&other.span), "message": {"text": literal(&other.label)}})
     });
-    // SARIF cannot mark a fix as one for review, so only the safe ones are given, and none inside an archive.
-    let fixes = finding.fixes.iter().filter(|fix| fix.safe && !file.is_packed).map(|fix| {
+    // SARIF cannot mark a fix as one for review, so only the safe ones are given. A consumer writes them in the
+    // run's default encoding.
+    let fixes = finding.fixes.iter().filter(|fix| fix.safe && file.is_utf8).map(|fix| {
         let replacements = fix.edits.iter();
         let replacements = replacements
             .map(|edit| json!({"deletedRegion": region(file, &edit.span), "insertedContent": {"text": edit.text}}));
