@@ -41,6 +41,16 @@ fn another_pair_record_file_or_patient_is_new() {
 }
 
 #[test]
+fn another_unknown_name_is_new_and_none_is_stored() {
+    let folder = Folder::holding("a.txt", "Takes Quorbix 5 mg.");
+    folder.run("check --write-baseline baseline.json");
+    assert!(!folder.read("baseline.json").to_lowercase().contains("quorbix"));
+    assert!(!folder.run(CHECK).out.contains("Quorbix"));
+    folder.write("a.txt", "Takes Zorbexa 5 mg.");
+    assert!(folder.run(CHECK).out.contains("Zorbexa"));
+}
+
+#[test]
 fn a_graver_finding_is_new_and_another_version_is_refused() {
     let folder = Folder::holding("a.txt", NOTE);
     folder.run("check --write-baseline baseline.json");

@@ -2,7 +2,7 @@
 //!
 //! An entry has no position and no rule code: edits elsewhere and regraded rules leave it in force.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -79,15 +79,16 @@ impl Baseline {
         let (graph, record) = (&passage.input.settings.graph, &checked.record);
         let path = self.relative(passage.input.path.as_deref().unwrap_or(Path::new(&passage.input.name)));
         let record = passage.number.map(|_| digest(record.id.as_ref().unwrap_or(&record.text)));
-        let known: Vec<_> = checked.analysis.mentions().flat_map(|mention| &mention.agents).collect();
-        let ingredient = |drug: &String| {
-            let is_known = known.iter().any(|agent| graph.agent(**agent).name == *drug);
-            if is_known { drug.clone() } else { digest(&drug.to_lowercase()) }
-        };
+        let agents = checked.analysis.mentions().flat_map(|mention| &mention.agents);
+        let known: HashSet<_> = agents.map(|agent| &graph.agent(*agent).name).collect();
+        let ingredient = |drug: &String| if known.contains(drug) { drug.clone() } else { digest(&drug.to_lowercase()) };
         let entries = checked.findings.iter().map(|finding| Entry {
             path: path.clone(),
             record: record.clone(),
-            ingredients: finding.drugs.iter().map(ingredient).sorted().collect(),
+            ingredients: match &finding.drugs[..] {
+                [] => vec![digest(&passage.text[finding.span.clone()].to_lowercase())],
+                drugs => drugs.iter().map(ingredient).sorted().collect(),
+            },
             severity: finding.severity.to_string(),
         });
         entries.collect()
