@@ -81,6 +81,8 @@ pub enum Role {
     Extent,
     /// Takes back what the sentence said: "but she did not".
     Contrary,
+    /// Opens an order whose date is its own: "and recheck tomorrow".
+    FollowUp,
     Condition,
     Defer,
     DeferCount,

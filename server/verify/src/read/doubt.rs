@@ -36,7 +36,8 @@ impl Items<'_> {
 
     /// "Told to stop A, but she did not"
     fn is_taken_back(&self) -> bool {
-        self.position(Role::Contrary).is_some_and(|at| matches!(self.item(at + 1), None | Some(Item::Mark(_))))
+        let last_word = (0..self.len()).rev().take(3).find(|at| !matches!(self.item(*at), Some(Item::Mark(_))));
+        last_word.and_then(|at| self.role(at)) == Some(Role::Contrary)
     }
 
     /// "Change A to B", and not "change A to 20 mg".
@@ -127,7 +128,9 @@ impl Items<'_> {
     fn rest_of_clause(&self, at: usize, drug: usize) -> impl Iterator<Item = usize> {
         use Role::{Ago, Because, Begun, Boundary, InUse, Start, SwitchTo, SwitchedTo, Take};
         (at.max(drug) + 1..self.len()).take(FARTHEST).take_while(|i| {
+            let follows_up = self.role(*i) == Some(Role::FollowUp) && self.before(*i).is_some_and(Item::is_separator);
             !matches!(self.item(*i), Some(Item::Mark(';')))
+                && !follows_up
                 && !matches!(
                     self.role(*i),
                     Some(Boundary | Start | SwitchTo | SwitchedTo | Begun | Take | InUse | Because | Ago)

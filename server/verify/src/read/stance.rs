@@ -312,7 +312,9 @@ impl Items<'_> {
             matches!(item, Item::Drug(_) | Item::Other)
                 || matches!(
                     item.role(),
-                    Some(Role::Decoy | Role::Given | Role::NotDrug | Role::Reaction | Role::SideEffect)
+                    Some(
+                        Role::Decoy | Role::FollowUp | Role::Given | Role::NotDrug | Role::Reaction | Role::SideEffect
+                    )
                 )
                 || item.role() == Some(Role::Take) && next.is_some_and(|at| self.word(at) != "on")
         })
