@@ -10,6 +10,9 @@ use crate::lexicon::{Cue, Role};
 impl Items<'_> {
     /// The cue's last word on `drug`.
     pub fn settled(&self, governor: Governor, drug: usize) -> Cued {
+        if let Some(later) = self.taken_up(governor.cued.stance, governor.at.max(drug)) {
+            return later.cued;
+        }
         let Governor { mut cued, at, cue, .. } = governor;
         let stays = match cued.stance {
             Stance::Stopped | Stance::Negated | Stance::Avoided if self.is_taken_back() => true,
@@ -32,6 +35,28 @@ impl Items<'_> {
         let at = self.position(Role::Failed)?;
         let says_more = [Role::Not, Role::Take, Role::InUse, Role::Boundary].into_iter().any(|role| self.has(role));
         (!says_more && !self.leads_to_verb(at)).then(|| self.span(at))
+    }
+
+    /// The later cue that says a drug which was only discussed or recalled is taken: "and she will start it".
+    fn taken_up(&self, stance: Stance, after: usize) -> Option<Governor> {
+        let roles: &[Role] = match stance {
+            Stance::Considered | Stance::Discussed => &[Role::Take, Role::Start, Role::Begun],
+            Stance::Past => &[Role::Take],
+            _ => return None,
+        };
+        let later = (after + 1..self.len()).take(FARTHEST).take_while(|at| {
+            !matches!(self.item(*at), Some(Item::Drug(Some(_))))
+                && !matches!(self.role(*at), Some(Role::Condition | Role::Hedge | Role::Defer))
+        });
+        let is_pronoun = |at: usize| self.role(at) == Some(Role::Pronoun);
+        later.into_iter().find_map(|at| {
+            let Item::Cue(cue) = self.item(at)? else { return None };
+            let refers_back = is_pronoun(at + 1) && !matches!(self.item(at + 2), Some(Item::Drug(_)))
+                || at + 1 == self.len() && cue.role != Role::Take
+                || is_pronoun(at.wrapping_sub(2)) && !self.has_object(at);
+            let is_verb = roles.contains(&cue.role) && self.word(at) != "on";
+            self.governor(at, cue).filter(|found| is_verb && refers_back && found.cued.stance.is_taking())
+        })
     }
 
     /// "Told to stop A, but she did not"

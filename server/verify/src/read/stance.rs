@@ -101,6 +101,8 @@ impl Stance {
             // "Tried to stop", "forgot to stop", "instead of holding"
             (Role::Failed | Role::InUse | Role::Stopped, Self::Stopped) => Self::Taken,
             (Role::Relative, Self::Taken | Self::Stopped | Self::Negated) => Self::SomeoneElses,
+            // "Continue the previous"
+            (Role::Take, Self::Past) => Self::Taken,
             (Role::Not, Self::Allergic(_) | Self::Avoided | Self::Past) => Self::Discussed,
             (Role::Not | Role::Refuse, _) => Self::Negated,
             (_, _) if !self.is_taking() => return None,
@@ -197,7 +199,15 @@ impl Items<'_> {
                         Role::Stopped if matches!(self.word(at + 1), "with" | "after") => false,
                         _ => strays <= reach && (!separated || reach >= LONG_REACH),
                     };
-                    return self.governor(at, cue).filter(|_| reaches);
+                    let mut found = self.governor(at, cue).filter(|_| reaches)?;
+                    // "Hold A but not B"
+                    let follows_stop = earlier.last().and_then(Option::as_ref).is_some_and(|last| {
+                        last.cued.stance == Stance::Stopped && at - places[index - 1] <= 2 && self.word(at) == "not"
+                    });
+                    if follows_stop {
+                        found.cued.stance = Stance::Taken;
+                    }
+                    return Some(found);
                 }
                 Item::Cue(cue)
                     if cue.backward || matches!(cue.role, Role::Boundary | Role::Because | Role::Condition) =>
@@ -303,7 +313,7 @@ impl Items<'_> {
     }
 
     /// Whether a verb is followed by the thing it is done to.
-    fn has_object(&self, verb: usize) -> bool {
+    pub fn has_object(&self, verb: usize) -> bool {
         let skipped = |at: &usize| {
             matches!(self.role(*at), Some(Role::Glue | Role::Route)) || matches!(self.item(*at), Some(Item::Mark(':')))
         };
@@ -332,7 +342,7 @@ impl Items<'_> {
     }
 
     /// The cue at `at` under the words that modify it.
-    fn governor(&self, at: usize, cue: &'static Cue) -> Option<Governor> {
+    pub fn governor(&self, at: usize, cue: &'static Cue) -> Option<Governor> {
         let mut cued = Cued {
             stance: Stance::of(cue.role)?,
             span: self.span(at),
