@@ -19,6 +19,7 @@ pub struct Graph {
     pub(crate) targets: Vec<Target>,
     pub(crate) risks: Vec<Risk>,
     pub(crate) sources: Vec<Source>,
+    pub(crate) date: String,
     /// Only loading needs the built-in sources' keys.
     #[serde(skip)]
     pub(crate) source_keys: FxHashMap<String, u32>,
@@ -111,7 +112,7 @@ impl Graph {
 
     /// The date of the newest source.
     pub fn date(&self) -> &str {
-        self.sources.iter().map(|source| source.date.as_str()).max().unwrap_or_default()
+        &self.date
     }
 
     pub fn stats(&self) -> Stats {

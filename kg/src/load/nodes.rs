@@ -130,6 +130,9 @@ impl Graph {
 
     pub(super) fn add_source(&mut self, key: &str, source: Source) -> u32 {
         let id = self.sources.len() as u32;
+        if source.date > self.date {
+            self.date.clone_from(&source.date);
+        }
         self.sources.push(source);
         self.source_keys.insert(key.to_owned(), id);
         id

@@ -30,7 +30,7 @@ impl Format {
     pub(crate) fn detect(name: &str, head: &str, mut choice: Choice) -> Self {
         let name = name.to_ascii_lowercase();
         let extension = name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.').map_or("", |(_, last)| last);
-        let first_line = head.split(['\n', '\r']).next().unwrap_or_default();
+        let first_line = &head[..memchr::memchr2(b'\n', b'\r', head.as_bytes()).unwrap_or(head.len())];
         let layout = match extension {
             "jsonl" | "ndjson" => {
                 choice.known_only = false;

@@ -79,9 +79,11 @@ pub struct Splitter<'a> {
 impl<'a> Splitter<'a> {
     pub fn open(name: &str, source: impl Read + Send + 'a, choice: Choice) -> Result<Self, ReadError> {
         let Unpacked { head, rest, storage } = Unpacked::open(source)?;
-        let format = Format::detect(name, &String::from_utf8_lossy(&head), choice);
+        // The strict check is many times faster than the lossy one.
+        let start = str::from_utf8(&head).map_or_else(|_| String::from_utf8_lossy(&head), Into::into);
+        let format = Format::detect(name, &start, choice);
         // A NUL further down spoils only its own record.
-        if head.iter().take_while(|byte| **byte != b'\n').any(|byte| *byte == 0) {
+        if memchr::memchr2(b'\n', 0, &head).is_some_and(|at| head[at] == 0) {
             return Err(DecodeError::Binary.into());
         }
         Ok(Self {

@@ -101,6 +101,8 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
             printer.print(&report.entries)
         },
     )?;
+    // The process is about to end, and freeing the graph takes longer than checking a note.
+    std::mem::forget(run);
     let summary = Summary { tally, fixed, is_dry_run: arguments.diff, ..Summary::new(coverage) };
     printer.finish(&summary)?;
     printer.close_with(&summary.closing_lines())?;

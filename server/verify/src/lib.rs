@@ -95,14 +95,14 @@ impl<'a> Verifier<'a> {
             } else if near > 0 && !reading.is_caveat && unit.form.kind != Kind::Directive {
                 near -= 1;
             }
-            Arc::new(reading)
+            reading
         })
     }
 
     /// As `verify`, for a text that is checked again and again. The cache is left with this text's sentences alone.
     pub fn reverify(&self, text: &str, tokens: &[Token], cache: &mut Cache) -> Analysis {
         let analysis = self.analyze(text, tokens, Some(cache), |written, unit| {
-            let reread = || Arc::new(read::read(written, unit.form, self.graph, Depth::Whole));
+            let reread = || read::read(written, unit.form, self.graph, Depth::Whole);
             cache.readings.get((xxh3_128(written.as_bytes()), unit.form), reread)
         });
         cache.sweep();

@@ -12,7 +12,7 @@ mod stated;
 mod verdict;
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use medrule_kg::{Entity, Graph, Hit, NameId, RiskId, Words};
 
@@ -98,19 +98,28 @@ pub enum Depth {
     Skim,
 }
 
-pub fn read(text: &str, form: Form, graph: &Graph, depth: Depth) -> Reading {
+thread_local! {
+    /// What most units come to, in the present and the past tense. Each thread counts its own references.
+    static IDLE: [Arc<Reading>; 2] = [false, true].map(|is_past| Arc::new(Reading { is_past, ..Reading::default() }));
+}
+
+pub fn read(text: &str, form: Form, graph: &Graph, depth: Depth) -> Arc<Reading> {
     let words = Words::new(text);
     let is_past = (words.positions(["was", "were", "had"]))
         .any(|at| words.get(at) != "had" || !matches!(words.get(at.wrapping_sub(1)), "has" | "have"));
-    let mut reading = Reading { headings: heading::find(text, &words, form), is_past, ..Reading::default() };
+    let headings = heading::find(text, &words, form);
     let names = names_outside_addresses(text, &words, graph);
     let is_caveat = |cues: &[Hit<&ClaimCue>]| {
         cues.first().is_some_and(|cue| cue.value.role == ClaimRole::Caveat && cue.words.start == 0)
     };
     if depth == Depth::Skim && names.is_empty() && skim::is_idle(text, &words) {
-        reading.is_caveat = form.heading > 0 && is_caveat(&CLAIMS.find(&words));
-        return reading;
+        if headings.is_empty() {
+            return IDLE.with(|idle| idle[usize::from(is_past)].clone());
+        }
+        let is_caveat = form.heading > 0 && is_caveat(&CLAIMS.find(&words));
+        return Arc::new(Reading { headings, is_past, is_caveat, ..Reading::default() });
     }
+    let mut reading = Reading { headings, is_past, ..Reading::default() };
     let (mut drug_names, mut risks) = (Vec::new(), Vec::new());
     for hit in &names {
         match graph.name(hit.value).entity {
@@ -145,7 +154,7 @@ pub fn read(text: &str, form: Form, graph: &Graph, depth: Depth) -> Reading {
         cues.iter().any(|cue| cue.value.role == ClaimRole::General && !lost_apostrophe(cue.words.start));
     reading.is_scholarly = is_scholarly(&reading, &cues);
     reading.stated = stated::find(text, &words, &cues, &names, graph);
-    reading
+    Arc::new(reading)
 }
 
 fn is_scholarly(reading: &Reading, cues: &[Hit<&ClaimCue>]) -> bool {
