@@ -44,18 +44,18 @@ impl Items<'_> {
             Stance::Past => &[Role::Take],
             _ => return None,
         };
-        let later = (after + 1..self.len()).take(FARTHEST).take_while(|at| {
+        let mut later = (after + 1..self.len()).take(FARTHEST).take_while(|at| {
             !matches!(self.item(*at), Some(Item::Drug(Some(_))))
                 && !matches!(self.role(*at), Some(Role::Condition | Role::Hedge | Role::Defer))
         });
         let is_pronoun = |at: usize| self.role(at) == Some(Role::Pronoun);
-        later.into_iter().find_map(|at| {
+        later.find_map(|at| {
             let Item::Cue(cue) = self.item(at)? else { return None };
             let refers_back = is_pronoun(at + 1) && !matches!(self.item(at + 2), Some(Item::Drug(_)))
                 || at + 1 == self.len() && cue.role != Role::Take
                 || is_pronoun(at.wrapping_sub(2)) && !self.has_object(at);
             let is_verb = roles.contains(&cue.role) && self.word(at) != "on";
-            self.governor(at, cue).filter(|found| is_verb && refers_back && found.cued.stance.is_taking())
+            (is_verb && refers_back).then(|| self.governor(at, cue))?.filter(|found| found.cued.stance.is_taking())
         })
     }
 
@@ -86,7 +86,7 @@ impl Items<'_> {
             self.role(i) == Some(Role::DeferCount) && self.word(i) != "x" && self.item(i + 1).and_then(count).is_some()
         };
         held_for_symptom
-            || self.is_question()
+            || self.is_question
             || self.is_put_off(at, drug)
             || self.rest_of_clause(at, drug).any(counts_days)
             || self.is_denied(at)
@@ -123,7 +123,7 @@ impl Items<'_> {
             && matches!(self.before(at), None | Some(Item::Mark(':' | ';')))
             && self.days_ago(drug).is_none_or(|days| days < 1.0)
             && !self.has(Role::Boundary)
-            && !self.is_question()
+            && !self.is_question
             && !self.is_put_off(at, drug)
     }
 

@@ -23,6 +23,7 @@ pub enum Item {
 pub struct Items<'a> {
     pub text: &'a str,
     pub words: &'a Words,
+    pub is_question: bool,
     list: Vec<(Item, Range<usize>)>,
     /// The places of the drugs among them.
     drugs: Vec<usize>,
@@ -72,7 +73,8 @@ impl<'a> Items<'a> {
             (at, kept) = (list[kept].1.end, kept + 1);
         }
         list.truncate(kept);
-        Self { text, words, list, drugs, roles }
+        let is_question = text.trim_end_matches(['*', '"', '_', ')']).ends_with('?') || roles & Role::Ask.bit() != 0;
+        Self { text, words, is_question, list, drugs, roles }
     }
 
     pub fn len(&self) -> usize {
@@ -99,15 +101,11 @@ impl<'a> Items<'a> {
         self.has(role).then(|| self.list.iter().position(|(item, _)| item.role() == Some(role)))?
     }
 
-    pub fn is_question(&self) -> bool {
-        self.text.trim_end_matches(['*', '"', '_', ')']).ends_with('?') || self.has(Role::Ask)
-    }
-
     /// An order to stop every drug, with no "if", "before surgery" or "except".
     pub fn stop_all(&self) -> Option<Range<usize>> {
         let at = self.position(Role::StopAll)?;
         let doubts = [Role::Condition, Role::Defer, Role::Not, Role::Option, Role::Hedge];
-        let qualified = self.is_question() || doubts.into_iter().any(|role| self.has(role));
+        let qualified = self.is_question || doubts.into_iter().any(|role| self.has(role));
         let ends = self.item(at + 1).is_none_or(|next| {
             matches!(next, Item::Mark(',' | ';')) || matches!(next.role(), Some(Role::Ago | Role::And))
         });

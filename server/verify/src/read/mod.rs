@@ -138,7 +138,7 @@ pub fn read(text: &str, form: Form, graph: &Graph, depth: Depth) -> Arc<Reading>
     reading.enumerates = items.role(0) == Some(Role::Enumerates);
     reading.failure = items.failure().filter(|_| reading.drugs.iter().all(|drug| drug.name.is_none()));
     reading.offers_options = items.has(Role::Option) && text.trim_end_matches('*').ends_with(':');
-    reading.is_question = items.is_question();
+    reading.is_question = items.is_question;
 
     let cues = CLAIMS.find(&words);
     reading.is_caveat = form.heading > 0 && is_caveat(&cues);

@@ -71,7 +71,11 @@ impl Scene<'_> {
 
     /// Sorted, without repeats.
     pub fn names(&self, agents: &[AgentId]) -> Vec<String> {
-        agents.iter().map(|agent| self.graph().agent(*agent).name.clone()).sorted().dedup().collect()
+        self.sorted_names(agents).map(str::to_owned).collect()
+    }
+
+    fn sorted_names(&self, agents: &[AgentId]) -> impl Iterator<Item = &str> {
+        agents.iter().map(|agent| self.graph().agent(*agent).name.as_str()).sorted().dedup()
     }
 
     /// A mention's words, on one line.
@@ -80,8 +84,8 @@ impl Scene<'_> {
     }
 
     pub fn point_to(&self, mention: &Mention) -> Related {
-        let names = mention.agents.iter().map(|agent| self.graph().agent(*agent).name.as_str()).sorted().dedup();
-        let label = [&names.collect_vec().join(" and "), ": ", mention.status().into()].concat();
+        let names = self.sorted_names(&mention.agents).collect_vec().join(" and ");
+        let label = [&names, ": ", mention.status().into()].concat();
         Related { span: mention.span.clone(), label }
     }
 
